@@ -1,0 +1,1 @@
+"""Health, remaining life and diagnosis of rolling bearings."""

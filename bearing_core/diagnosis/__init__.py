@@ -1,0 +1,1 @@
+"""Naming the fault: envelope evidence and a stack of HMM classifiers."""

@@ -1,0 +1,25 @@
+"""The errors that users are meant to read."""
+
+
+class BearingError(Exception):
+    """A failure whose message says it all, so that no traceback is shown."""
+
+
+class InputError(BearingError, ValueError):
+    """The data, a path or a setting is wrong. The message names the cause and the fix."""
+
+
+class BadSnapshot(InputError):
+    """One recording cannot be used. A run sets it aside and goes on."""
+
+
+class StorageError(BearingError):
+    """Storage did not answer. This is never the same as an object being absent."""
+
+
+class Damaged(InputError):
+    """A stored object does not decode, or fails its checksum."""
+
+
+class Unsupported(BearingError):
+    """The data cannot support a stage. A run skips it, with this message as the reason."""

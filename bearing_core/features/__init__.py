@@ -1,0 +1,1 @@
+"""Features of one snapshot, and their ranking."""

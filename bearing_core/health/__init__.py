@@ -1,0 +1,1 @@
+"""Health indices, their fusion and the alarm."""

@@ -1,0 +1,1 @@
+"""Finding, describing, reading and simulating vibration recordings."""

@@ -1,0 +1,1 @@
+"""Signal processing: EEMD, IMF selection, envelope spectra and fault frequencies."""

@@ -1,0 +1,1 @@
+"""The object store: feature cache, model bundles, runs and promotion."""

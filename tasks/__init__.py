@@ -1,0 +1,1 @@
+"""Thin Prefect tasks: read from the store, call the core, write to the store."""
