@@ -59,7 +59,7 @@ def forward(
     terms: np.ndarray,
     out: np.ndarray,
 ) -> None:
-    """The log-likelihood of each span of `emissions`. `alpha` keeps the lattice where spans do not overlap."""
+    """The log-likelihood of each span of `emissions`. `alpha` is the lattice, if no spans overlap."""
     states = len(log_start)
     for span in range(len(starts)):
         for j in range(states):

@@ -121,9 +121,12 @@ def test_likelihood_never_falls(seed, states, gaussians):
 
 
 def test_own_start_fits_as_well_as_hmmlearns():
-    X = clusters()
-    stock = hmm.GMMHMM(3, 2, n_iter=30, random_state=0).fit(X)
-    assert GMMHMM(3, 2, n_iter=30, random_state=0).fit(X).score(X) > stock.score(X) - 0.05 * len(X)
+    def gain(seed):
+        X = clusters(seed)
+        ours, stock = (kind(3, 2, n_iter=20, random_state=seed).fit(X) for kind in (GMMHMM, hmm.GMMHMM))
+        return (ours.score(X) - stock.score(X)) / len(X)
+
+    assert np.median([gain(seed) for seed in range(1, 8)]) > -0.01
 
 
 def test_a_clone_with_the_same_seed_fits_the_same(fitted):
