@@ -40,7 +40,9 @@ class Sensor:
     """The main channel first. Others only add a level. None is the first vibration channel."""
     amplitude_unit: AmplitudeUnit = "g"
     points: int | None = None
-    """The length of a whole snapshot, where a published layout gives it."""
+    """The length of a whole snapshot, where it is known. A shorter one is cut short."""
+    scale: float = 1.0
+    """What a 1 in the file is in `amplitude_unit`, for volts, counts and WAV's full scale."""
 
 
 @dataclass(frozen=True)

@@ -1,0 +1,79 @@
+"""From a folder, an `s3://` prefix or a description to a dataset."""
+
+import os
+
+from bearing_core import storage
+from bearing_core.errors import InputError
+from bearing_core.recordings.dataset import Dataset
+from bearing_core.recordings.described import open_described
+from bearing_core.recordings.description import DESCRIPTION_NAME, DescriptionFile, read_description
+from bearing_core.recordings.layouts import recognise
+from bearing_core.recordings.listing import base_name, is_recording, list_data
+from bearing_core.recordings.template import Undescribed, draft_description
+from bearing_core.recordings.trends import open_trends
+from bearing_core.storage import Entry
+
+__all__ = ["Undescribed", "open_dataset"]
+
+
+def open_dataset(uri: str | os.PathLike[str]) -> Dataset:
+    """Find the bearings in a folder, an `s3://` prefix or a `dataset.toml`. No waveform is read.
+
+    Raises InputError if the location or its description is wrong, and its subclass `Undescribed`, with a
+    description to start from, if the folder has none and is in no published layout.
+    """
+    location = storage.absolute(uri)
+    try:
+        return _open_description(location) if location.lower().endswith(".toml") else _open_folder(location)
+    except (FileNotFoundError, IsADirectoryError, NotADirectoryError, PermissionError) as error:
+        reason = "permission denied" if isinstance(error, PermissionError) else "no such file"
+        raise InputError(f"cannot read {error.filename or location}: {reason}") from None
+
+
+def _open_description(uri: str) -> Dataset:
+    description = read_description(uri)
+    if description.keys.table:
+        return open_trends(uri, description)
+    return open_described(uri, [description], list_data(description.folder))
+
+
+def _open_folder(folder: str) -> Dataset:
+    listed = list_data(folder)
+    if not listed:
+        raise InputError(f"{folder} does not exist, or holds no files")
+    if listed[0].uri == folder:
+        raise InputError(
+            f"{folder} is one file: give its folder or a {DESCRIPTION_NAME}, or use `bearing diagnose`"
+        )
+    descriptions = _outermost_descriptions(listed)
+    # Described files are never taken for a public set: simulated lives share XJTU-SY's layout.
+    described = tuple(description.folder + "/" for description in descriptions)
+    others = [file for file in listed if not file.uri.startswith(described)]
+    public = recognise(folder, others)
+    names = sorted({description.name for description in descriptions}) + [dataset.name for dataset in public]
+    tables = [description for description in descriptions if description.keys.table]
+    if len(names) > 1 or (tables and len(descriptions) > 1):
+        raise InputError(f"{folder} holds several data sets ({', '.join(names)}): give the folder of one")
+    if public:
+        return public[0]
+    recordings = [file for file in others if is_recording(file.uri)]
+    if recordings:
+        raise Undescribed(
+            f"{folder} has no {DESCRIPTION_NAME} and is in no published layout; "
+            "`bearing inspect` prints one to start from, in which you fill in sample_rate",
+            draft_description(folder, recordings),
+        )
+    if tables:
+        return open_trends(folder, tables[0])
+    if descriptions:
+        return open_described(folder, descriptions, listed)
+    raise InputError(f"{folder} holds no recordings (.csv, .tsv, .txt, .mat, .npy, .wav or .parquet)")
+
+
+def _outermost_descriptions(listed: list[Entry]) -> list[DescriptionFile]:
+    found: list[DescriptionFile] = []
+    uris = [file.uri for file in listed if base_name(file.uri).lower() == DESCRIPTION_NAME]
+    for uri in sorted(uris, key=lambda uri: (uri.count("/"), uri)):
+        if not any(uri.startswith(outer.folder + "/") for outer in found):
+            found.append(read_description(uri))
+    return found

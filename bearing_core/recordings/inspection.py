@@ -1,0 +1,153 @@
+"""What a dataset holds and what is wrong with it, from its listing and a few of its files."""
+
+from collections.abc import Iterator, Sequence
+from statistics import median
+from typing import Any
+
+from bearing_core import storage
+from bearing_core.errors import BadSnapshot, InputError
+from bearing_core.recordings.columns import ChannelError
+from bearing_core.recordings.dataset import Bearing, Dataset, Sensor, SnapshotFile
+from bearing_core.recordings.limits import MAX_FILE_BYTES, check_size
+from bearing_core.recordings.listing import base_name
+from bearing_core.recordings.waveforms import read_waveform
+
+SAMPLED_FILES = 5
+# Parsing more than this takes a second or more, which a quick check cannot spend on each bearing.
+QUICK_BYTES = 2**26
+
+
+def inspect_dataset(dataset: Dataset) -> dict[str, Any]:
+    """A JSON-ready account of the bearings and their problems. Reads each one's first and last file."""
+    bearings, problems = {}, list(dataset.notes)
+    for bearing in dataset.bearings:
+        facts, found = _waveform_facts(dataset, bearing) if bearing.sensor else _trend_facts(dataset, bearing)
+        bearings[bearing.id] = {
+            **facts,
+            "life": bearing.life,
+            "fault": bearing.fault,
+            "split": bearing.split,
+            "condition": bearing.condition,
+            "unit": bearing.unit,
+            "sample_rate": bearing.sensor and bearing.sensor.sample_rate,
+            "rpm": bearing.rpm,
+            "geometry": bearing.geometry and bearing.geometry.model_dump(),
+        }
+        problems += [f"{bearing.id}: {problem}" for problem in found]
+    return {
+        "name": dataset.name,
+        "uri": dataset.uri,
+        "kind": "trends" if dataset.trends else "waveforms",
+        "simulated": dataset.simulated,
+        "published": dataset.published,
+        "complete": dataset.complete,
+        "snapshots": sum(facts["snapshots"] for facts in bearings.values()),
+        "columns": next((list(trend.values.columns) for trend in dataset.trends.values()), []),
+        "level_columns": list(dataset.level_columns),
+        "bearings": bearings,
+        "problems": problems,
+    }
+
+
+def check_readable(dataset: Dataset) -> None:
+    """Raise InputError if nothing is usable, or if no file of any bearing that shares a sensor fits it."""
+    if dataset.trends:
+        if not any(len(trend.clock) for trend in dataset.trends.values()):
+            reasons = [
+                f"{row.source}: {row.reason}" for trend in dataset.trends.values() for row in trend.rejected
+            ]
+            raise InputError(f"{dataset.uri} has no usable row. {[*reasons, *dataset.notes, ''][0]}")
+        return
+    by_sensor: dict[Sensor, list[SnapshotFile]] = {}
+    for bearing in dataset.bearings:
+        if bearing.sensor:
+            by_sensor.setdefault(bearing.sensor, []).extend(dataset.files[bearing.id])
+    failures = {sensor: _failures(_spread(files), sensor) for sensor, files in by_sensor.items() if files}
+    for errors in failures.values():
+        if errors and all(isinstance(error, ChannelError) for error in errors):
+            raise InputError(f"the description does not fit the files. {errors[0]}")
+    # Only when every sample is bad is it worth looking at the rest: one good file is enough to go on.
+    if all(failures.values()) and all(_failures(by_sensor[sensor], sensor) for sensor in failures):
+        first = next((errors[0] for errors in failures.values()), "")
+        raise InputError(f"{dataset.uri} has no usable recording. {first}")
+
+
+def _spread(files: Sequence[SnapshotFile]) -> list[SnapshotFile]:
+    filled = [file for file in files if file.size] or files
+    positions = {(len(filled) - 1) * step // (SAMPLED_FILES - 1) for step in range(SAMPLED_FILES)}
+    return [filled[position] for position in sorted(positions)]
+
+
+def _failures(files: Sequence[SnapshotFile], sensor: Sensor) -> list[BadSnapshot]:
+    """Why each file is unusable; nothing as soon as one is usable."""
+    errors = []
+    for file in files:
+        try:
+            _read(file, sensor)
+        except BadSnapshot as error:
+            errors.append(type(error)(str(error)))  # A traceback would keep the file's bytes alive.
+        else:
+            return []
+    return errors
+
+
+def _read(file: SnapshotFile, sensor: Sensor) -> tuple[int, list[bool]]:
+    """A file's points, and whether each channel is alive."""
+    check_size(file.uri, file.size)
+    try:
+        content = storage.read(file.uri)
+    except (FileNotFoundError, PermissionError) as error:
+        raise BadSnapshot(f"{file.uri}: it cannot be read ({type(error).__name__})") from None
+    waveform = read_waveform(content, file.uri, sensor)
+    return waveform.shape[1], waveform.any(axis=1).tolist()
+
+
+def _span(snapshots: Sequence[int], ages: Sequence[float]) -> dict[str, Any]:
+    return {
+        "snapshots": len(snapshots),
+        "first_snapshot": snapshots[0] if snapshots else None,
+        "last_snapshot": snapshots[-1] if snapshots else None,
+        "age_seconds": ages[-1] if ages else None,
+    }
+
+
+def _trend_facts(dataset: Dataset, bearing: Bearing) -> tuple[dict[str, Any], list[str]]:
+    trend = dataset.trends[bearing.id]
+    facts = _span(trend.clock["snapshot"].tolist(), trend.clock["age_seconds"].tolist())
+    problems = [
+        f"{len(trend.rejected)} row(s) set aside, such as {row.source}: {row.reason}"
+        for row in trend.rejected[:1]
+    ]
+    return facts | {"points": None, "channels": None}, problems
+
+
+def _waveform_facts(dataset: Dataset, bearing: Bearing) -> tuple[dict[str, Any], list[str]]:
+    files, sensor = dataset.files[bearing.id], bearing.sensor
+    assert sensor is not None
+    problems, lengths = list(_size_problems(files)), []
+    large = bool(files) and files[0].size > QUICK_BYTES
+    for file in dict.fromkeys(files[:1] if large else files[:1] + files[-1:]):
+        try:
+            points, alive = _read(file, sensor)
+        except BadSnapshot as error:
+            problems.append(str(error))
+            continue
+        lengths.append(points)
+        dead = [channel for channel, is_alive in zip(sensor.channels, alive, strict=True) if not is_alive]
+        problems += [f"channel {channel!r} is missing or dead in {base_name(file.uri)}" for channel in dead]
+    if len(set(lengths)) > 1:
+        problems.append(f"its first file has {lengths[0]:,} points and its last {lengths[1]:,}")
+    facts = _span([file.snapshot for file in files], [file.age_seconds for file in files])
+    return facts | {"points": max(lengths, default=None), "channels": list(sensor.channels)}, problems
+
+
+def _size_problems(files: Sequence[SnapshotFile]) -> Iterator[str]:
+    usual = median(file.size for file in files) if files else 0
+    suspects = {
+        "are empty": [file for file in files if not file.size],
+        "are under half the usual size": [file for file in files if 0 < file.size < usual / 2],
+        "are past the size limit": [file for file in files if file.size > MAX_FILE_BYTES],
+    }
+    for problem, found in suspects.items():
+        if found:
+            yield f"{len(found)} file(s) {problem}: {', '.join(base_name(file.uri) for file in found[:5])}"

@@ -1,0 +1,36 @@
+"""How large an input may be. Anything past a limit is refused before it fills the memory."""
+
+from bearing_core.errors import BadSnapshot
+
+MAX_FILE_BYTES = 2**30
+"""One file, both as stored and once unpacked. Ten minutes of two-channel CSV at 25.6 kHz is 0.6 GiB."""
+MAX_POINTS = 2**26
+"""One channel of one snapshot: 43 minutes at 25.6 kHz."""
+MIN_POINTS = 256
+MAX_COLUMNS = 1024
+MAX_TABLE_CELLS = 50_000_000
+MAX_DESCRIPTION_BYTES = 2**24
+MAX_AMPLITUDE = 1e12
+"""Above any converter's counts, and below the 9.9e37 that instruments write for an overload."""
+
+
+def check_size(uri: str, size: int) -> None:
+    """Raise BadSnapshot if a file of `size` bytes is too large to read."""
+    if size > MAX_FILE_BYTES:
+        raise BadSnapshot(
+            f"{uri}: {size:,} bytes is past the limit of {MAX_FILE_BYTES:,}; split it into shorter files"
+        )
+
+
+def check_unpacked(size: int) -> None:
+    """Raise BadSnapshot if a compressed file says that it holds too much."""
+    if size > MAX_FILE_BYTES:
+        raise BadSnapshot(f"it unpacks to {size:,} bytes, past the limit of {MAX_FILE_BYTES:,}")
+
+
+def check_shape(points: int, columns: int = 1) -> None:
+    """Raise BadSnapshot if a recording is too long or too wide."""
+    if points > MAX_POINTS:
+        raise BadSnapshot(f"it is past the limit of {MAX_POINTS:,} points; split it into shorter files")
+    if columns > MAX_COLUMNS:
+        raise BadSnapshot(f"{columns:,} columns is past the limit of {MAX_COLUMNS:,}; write one point a row")

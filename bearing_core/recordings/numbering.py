@@ -1,0 +1,102 @@
+"""From file names to snapshots: by the time in each name, else by its last number, else in natural order."""
+
+import posixpath
+import re
+from collections.abc import Sequence
+
+import numpy as np
+import pandas as pd
+
+from bearing_core.errors import InputError
+from bearing_core.recordings.clock import SECOND, numbered_clock, timed_clock
+from bearing_core.recordings.dataset import SnapshotFile
+from bearing_core.recordings.description import BearingEntry
+from bearing_core.recordings.listing import WILDCARD, base_name
+from bearing_core.recordings.timestamps import UNIX_TIME, Times, find_stamp, parse_times, stamp_text
+from bearing_core.storage import Entry
+
+SUFFIX = re.compile(r"\.[A-Za-z]\w*$")
+LAST_NUMBER = re.compile(r"(?<!\d)([0-9]{1,15})\D*$")
+
+
+def natural_key(text: str) -> list[tuple[int, str]]:
+    """A sort key that puts 2 before 10."""
+    return [(int(number or -1), rest) for number, rest in re.findall(r"([0-9]*)([^0-9]*)", text.casefold())]
+
+
+def number_files(files: Sequence[Entry], entry: BearingEntry) -> tuple[tuple[SnapshotFile, ...], list[str]]:
+    """The snapshots of `entry`, oldest first, and the names that fit no place among them."""
+    files = sorted(files)
+    names = [_own_part(file.uri, entry.files) for file in files]
+    placed, times = _times(names, entry)
+    if times is not None:
+        keys = times.values
+    else:
+        found = [LAST_NUMBER.search(base_name(name)) for name in names]
+        placed = [index for index, number in enumerate(found) if number]
+        keys = np.array([int(number[1]) for number in found if number], np.int64)
+    # A test recording has no history, so its files need no numbers of their own.
+    if not placed or (entry.life == "none" and len(np.unique(keys)) < len(files)):
+        placed = sorted(range(len(files)), key=lambda index: natural_key(files[index].uri))
+        keys, times = np.arange(1, len(files) + 1), None
+    order = np.argsort(keys, kind="stable")
+    ordered = [files[placed[index]] for index in order]
+    for index in np.flatnonzero(keys[order][1:] == keys[order][:-1])[:1]:
+        raise InputError(
+            f"{ordered[index].uri} and {ordered[index + 1].uri} are both snapshot {keys[order][index]}; "
+            "remove or rename one, or narrow `files`"
+        )
+    clock = numbered_clock(keys[order], entry) if times is None else timed_clock(times.take(order), entry)
+    unplaced = sorted(set(range(len(files))) - set(placed))
+    return snapshot_files(ordered, clock), [base_name(files[index].uri) for index in unplaced]
+
+
+def snapshot_files(files: Sequence[Entry], clock: pd.DataFrame) -> tuple[SnapshotFile, ...]:
+    """Join files to a clock that is indexed by their positions."""
+    times = clock["time"].tolist() if "time" in clock else [None] * len(clock)
+    rows = zip(
+        clock.index.tolist(), clock["snapshot"].tolist(), clock["age_seconds"].tolist(), times, strict=True
+    )
+    return tuple(SnapshotFile(snapshot, *files[row], age, time) for row, snapshot, age, time in rows)
+
+
+def _own_part(uri: str, patterns: Sequence[str]) -> str:
+    """A file's name without its suffix, after any folders that a wildcard stands for."""
+    pattern = patterns[0] if len(patterns) == 1 else ""
+    first, *rest = WILDCARD.split(pattern)
+    folders = 3 if "**" in pattern else pattern.count("/", len(first))
+    name = "/".join(uri.split("/")[-1 - folders :])
+    # In `*_ch1.csv`, the 1 is every file's, and numbers none of them.
+    if rest and re.match(r"[^\d./]", rest[-1]) and name.lower().endswith(rest[-1].lower()):
+        return name[: -len(rest[-1])]
+    return SUFFIX.sub("", name)
+
+
+def _times(names: list[str], entry: BearingEntry) -> tuple[list[int], Times | None]:
+    """The positions of the names that are timestamps, and their times; None if the names are numbered."""
+    stamps = {
+        index: stamp
+        for index, name in enumerate(names)
+        if (stamp := find_stamp(posixpath.basename(name)) or ("/" in name and find_stamp(name)))
+    }
+    if not stamps or 2 * len(stamps) < len(names):
+        return [], None
+    times = parse_times([stamp_text(stamp) for stamp in stamps.values()], day_first=entry.day_first)
+    valid = np.flatnonzero(~np.isnat(times.values))
+    if not len(valid) or _is_date_and_counter(list(stamps.values()), times, entry):
+        return [], None
+    placed = list(stamps)
+    return [placed[index] for index in valid], times.take(valid)
+
+
+def _is_date_and_counter(stamps: list[re.Match[str]], times: Times, entry: BearingEntry) -> bool:
+    """Whether the first two names show that a number after the date counts files, as in `2024-03-01_0002`."""
+    if len(stamps) < 2 or stamps[0].re is UNIX_TIME:
+        return False
+    numbers = [LAST_NUMBER.search(stamp.string) for stamp in stamps[:2]]
+    if numbers[0] is None or numbers[1] is None or numbers[0][1] == numbers[1][1]:
+        return False
+    step = (times.values[1] - times.values[0]) / SECOND
+    is_bare = bool(stamps[0]["hour"]) and not stamps[0]["mark"] and numbers[0].end(1) == stamps[0].end()
+    counts = is_bare and int(numbers[1][1]) - int(numbers[0][1]) == 1
+    return bool(step == 0 or (counts and entry.interval_seconds not in (None, step)))
