@@ -1,0 +1,121 @@
+"""A recording's envelope spectra in a few frequency bands, each over its own local floor."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy import fft
+
+# Fractions of the Nyquist frequency. Impacts ring at resonances that differ from machine to machine.
+BANDS = ((1 / 32, 1 / 8), (1 / 16, 1 / 4), (3 / 16, 7 / 16), (3 / 8, 5 / 8), (9 / 16, 13 / 16), (3 / 4, 1))
+# A line's height over the floor grows with the frame, so a long record is cut into frames and averaged.
+FRAME_TURNS = 52
+MOST_FRAMES = 24
+# Zero padding, so that a line between two bins keeps its height and its place.
+PADDING = 4
+FEWEST_FLOOR_BINS = 32
+# Modulation shallower than this, or a band this far under the whole signal, is rounding error.
+SHALLOWEST_MODULATION = 1e-3
+QUIETEST_BAND = 1e-3
+# The rows of `Demodulation.ratio`.
+ENVELOPES, PLAIN = slice(-1), -1
+
+
+@dataclass(frozen=True)
+class Demodulation:
+    """Spectra on one frequency axis, which starts at 0 Hz."""
+
+    step_hz: float
+    amplitude: np.ndarray
+    """(bands, bins): each band's envelope spectrum, in the signal's unit."""
+    ratio: np.ndarray
+    """(bands + 1, bins): the same over its local median, and last the signal's own spectrum over its."""
+    kurtosis: float
+    """Of the most impulsive band, in the median frame: 3 for Gaussian noise, 1.5 for a tone."""
+
+    @property
+    def resolution_hz(self) -> float:
+        return self.step_hz * PADDING
+
+    def heights(self, hz: np.ndarray, rows: int | slice = ENVELOPES) -> np.ndarray:
+        """Some `rows` of `ratio` at any frequencies, on a parabola through the nearest three bins."""
+        position = np.clip(hz / self.step_hz, 1, self.ratio.shape[1] - 2)
+        nearest = np.rint(position).astype(int)
+        left, middle, right = (self.ratio[rows].take(nearest + step, axis=-1) for step in (-1, 0, 1))
+        u = position - nearest
+        return np.maximum(middle + u / 2 * (right - left + u * (right + left - 2 * middle)), 0)
+
+
+def demodulate(signal: np.ndarray, *, sample_rate: float, shaft_hz: float, top_hz: float) -> Demodulation:
+    """Envelope spectra of `signal` (n,) up to `top_hz`, averaged in power over frames of FRAME_TURNS turns.
+
+    A long record gives MOST_FRAMES frames spread evenly over it, so time and memory stay bounded.
+    """
+    wanted = min(len(signal), max(round(FRAME_TURNS * sample_rate / shaft_hz), 1024))
+    points = fft.prev_fast_len(wanted, real=True)
+    count = min(round(len(signal) / points + 0.4), MOST_FRAMES)
+    resolution_hz = sample_rate / points
+    top = min(max(int(top_hz / resolution_hz), FEWEST_FLOOR_BINS), points // 2)
+    bands = _band_bins(points // 2, narrowest=top)
+    window = np.square(np.sin(np.arange(points, dtype=np.float32) * np.float32(np.pi / points)))
+    scale = max(float(signal.max()) - float(signal.min()), np.finfo(float).tiny)
+
+    power, kurtosis = np.zeros((len(bands) + 1, top * PADDING)), []
+    for start in np.linspace(0, len(signal) - points, count).astype(int):
+        frame = signal[start : start + points].astype(float)
+        tapered = ((frame - frame.mean()) / scale).astype(np.float32) * window
+        spectra, frame_kurtosis = _frame_spectra(tapered, bands, top)
+        power += np.square(spectra, dtype=float)
+        kurtosis.append(frame_kurtosis)
+
+    amplitude = np.sqrt(power / count)
+    # Bin 0 of an envelope spectrum is the envelope's mean, which the window spreads over two more.
+    least = SHALLOWEST_MODULATION * np.maximum(amplitude[:, :1], QUIETEST_BAND)
+    amplitude[:, : 2 * PADDING] = 0
+    width = min(max(round(shaft_hz / resolution_hz), FEWEST_FLOOR_BINS), top)
+    ratio = amplitude / np.maximum(_local_median(amplitude, width), least)
+    return Demodulation(
+        step_hz=resolution_hz / PADDING,
+        amplitude=amplitude[:-1] * scale,
+        ratio=ratio,
+        kurtosis=float(np.median(kurtosis, axis=0).max()),
+    )
+
+
+def _band_bins(nyquist: int, *, narrowest: int) -> list[slice]:
+    """BANDS as bins. A band must span the modulation it is to show, so narrow ones are widened."""
+    bands = []
+    for low, high in BANDS:
+        width = max(int((high - low) * nyquist), narrowest)
+        start = min(int(low * nyquist), nyquist - width)
+        bands.append(slice(start, start + width))
+    return bands
+
+
+def _frame_spectra(tapered: np.ndarray, bands: list[slice], top: int) -> tuple[np.ndarray, np.ndarray]:
+    """Each band's envelope spectrum then the plain spectrum (bands + 1, bins), and each band's kurtosis."""
+    spectrum = fft.rfft(tapered, norm="forward") * 4  # 2 for the negative frequencies, 2 for the window
+    # Shifted down to 0 Hz, a band keeps its envelope and needs far fewer points.
+    points = fft.next_fast_len(max(band.stop - band.start for band in bands) + top, real=True)
+    shifted = np.zeros((len(bands), points), spectrum.dtype)
+    for row, band in zip(shifted, bands, strict=True):
+        row[: band.stop - band.start] = spectrum[band]
+    envelope = np.abs(fft.ifft(shifted, norm="forward", overwrite_x=True))
+    lines = np.abs(fft.rfft(envelope, points * PADDING)[:, : top * PADDING]) * (2 / points)
+    # The plain spectrum is padded the same way, from a copy that holds only its lowest bins.
+    slow = fft.ifft(spectrum[:top], 2 * top)
+    plain = np.abs(fft.fft(slow, 2 * top * PADDING)[: top * PADDING])
+
+    energy = np.square(envelope, dtype=float)
+    mean_energy = np.maximum(energy.mean(axis=1), QUIETEST_BAND**2)
+    # A carrier's kurtosis is 3/2 of its envelope's moment ratio; the Hann window alone gives 35/18.
+    kurtosis = 1.5 * np.square(energy).mean(axis=1) / mean_energy**2 / (35 / 18)
+    return np.vstack([lines, plain]), kurtosis
+
+
+def _local_median(amplitude: np.ndarray, width: int) -> np.ndarray:
+    """Medians of half-overlapping blocks of `width` unpadded bins, joined by straight lines."""
+    blocks = np.lib.stride_tricks.sliding_window_view(amplitude[:, ::PADDING], width, axis=1)
+    medians = np.sort(blocks[:, :: width // 2], axis=2)[..., width // 2]
+    centres = (np.arange(medians.shape[1]) + 1) * (width // 2) * PADDING
+    bins = np.arange(amplitude.shape[1])
+    return np.array([np.interp(bins, centres, row) for row in medians])
