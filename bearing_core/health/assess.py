@@ -1,0 +1,102 @@
+"""A life's health, alarm and status at every snapshot, each from that snapshot and earlier ones alone."""
+
+from itertools import pairwise
+
+import numpy as np
+import pandas as pd
+
+from bearing_core.health.levels import Track, main_level, track_levels
+from bearing_core.health.monitor import COLUMNS, FIRST_FIT_SNAPSHOTS, Monitor
+from bearing_core.health.settings import HealthSettings
+from bearing_core.life import History, Life
+
+# In margins of the level: from here the control chart counts, and here the level alone halves the health.
+GATE, HALF_HEALTH = 0.75, 2.0
+
+
+def assess(life: Life, settings: HealthSettings, *, seed: int) -> History:
+    """Assess every snapshot of `life`. A stopped snapshot repeats the health of the last running one."""
+    levels = main_level(life) if len(life) else np.empty(0)
+    if life.imf_segments is None:
+        observations, rows = life.features.to_numpy(np.float64), np.arange(len(life))
+    else:
+        observations, rows = life.imf_segments.values, life.imf_segments.rows
+    tables: list[pd.DataFrame] = []
+    start = 0
+    # A record that began at standstill is assessed anew from the machine's start.
+    while not tables or start < len(life):
+        first = np.searchsorted(rows, start)
+        monitor = Monitor(observations[first:], rows[first:] - start, settings, seed=seed)
+        track = track_levels(levels[start:], settings, in_g=life.imf_segments is not None)
+        tables.append(_follow(levels[start:], track, monitor, settings))
+        start += len(tables[-1])
+    return History(life, pd.concat(tables, ignore_index=True))
+
+
+def _follow(levels: np.ndarray, track: Track, monitor: Monitor, settings: HealthSettings) -> pd.DataFrame:
+    """Assess to the end of `track`, or after an alarm to the end of `levels`, with the baseline frozen."""
+    running, excess = track.running, track.excess
+    indices = np.full((len(levels), len(COLUMNS)), np.nan)
+    alarm_row = None
+    for start, end in pairwise([0, *monitor.refits(running), len(running)]):
+        if start:
+            monitor.refit(_healthy(track, start, settings))
+        indices[start:end] = monitor.score(running, start, end)
+        abnormal = _abnormal(indices[:end], excess[:end], settings)
+        alarm_row = _confirmed(abnormal, running[:end], settings.persistence)
+        if alarm_row is not None:
+            track = track.frozen(alarm_row, levels)
+            indices[alarm_row + 1 :] = monitor.score(track.running, alarm_row + 1, len(levels))
+            break
+    return _table(indices[: len(track.level)], track, alarm_row, settings)
+
+
+def _healthy(track: Track, row: int, settings: HealthSettings) -> np.ndarray:
+    """The rows before `row` that may be in its baseline: running and, as now known, not loud."""
+    healthy = track.running[:row]
+    if settings.rule == "level":
+        levels = track.level[:row]
+        healthy &= (levels > track.floor[row]) & (levels <= track.baseline[row] + GATE * track.margin[row])
+    return healthy
+
+
+def _abnormal(indices: np.ndarray, excess: np.ndarray, settings: HealthSettings) -> np.ndarray:
+    *_, fused, lower, upper = indices.T
+    if settings.rule == "chart":
+        return (fused < lower) | (fused > upper)
+    return (excess > 1) | ((excess > GATE) & (fused < lower))
+
+
+def _confirmed(abnormal: np.ndarray, running: np.ndarray, persistence: int) -> int | None:
+    """The row that completes the first `persistence` abnormal snapshots in a row. A stop does not break them."""
+    rows = np.flatnonzero(running)
+    counts = np.cumsum(np.append(0, abnormal[rows]))
+    complete = np.flatnonzero(counts[persistence:] - counts[:-persistence] == persistence)
+    return int(rows[complete[0] + persistence - 1]) if len(complete) else None
+
+
+def _table(
+    indices: np.ndarray, track: Track, alarm_row: int | None, settings: HealthSettings
+) -> pd.DataFrame:
+    running = track.running
+    alarm = np.arange(len(running)) >= (len(running) if alarm_row is None else alarm_row)
+    table = pd.DataFrame(indices, columns=COLUMNS)
+    health = table.pop("fused").to_numpy()
+    if settings.rule == "level":
+        health = _weighed_by_level(health, table["lower_limit"].to_numpy(), track.excess, alarm)
+        health[(np.cumsum(running) <= FIRST_FIT_SNAPSHOTS) & ~alarm] = np.nan
+    table.insert(0, "health", health)
+    table["relative_level"] = track.relative
+    last_running = np.maximum.accumulate(np.where(running, np.arange(len(running)), -1))
+    table = table.reindex(last_running).reset_index(drop=True).fillna({"relative_level": 1.0})
+    status = np.select([~running, alarm, np.isnan(health)], ["stopped", "alarm", "learning"], "healthy")
+    return table.assign(alarm=alarm, status=status)
+
+
+def _weighed_by_level(
+    fused: np.ndarray, lower: np.ndarray, excess: np.ndarray, alarm: np.ndarray
+) -> np.ndarray:
+    """Before the alarm a quiet bearing stays inside the chart. A loud one is unwell whatever the chart says."""
+    doubt = np.where(alarm, 0, ((1 - excess) / (1 - GATE)).clip(0, 1))
+    by_level = 1 / (1 + np.square(np.square((excess / HALF_HEALTH).clip(0, 1e6))))
+    return np.fmin(fused + doubt * np.maximum(lower - fused, 0), by_level)
