@@ -1,0 +1,79 @@
+"""What the curve and the networks read. A row depends on no later snapshot."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import pandas as pd
+
+from bearing_core.errors import InputError
+from bearing_core.rul.timeline import Timeline
+
+LEVEL_RATIO_BOUNDS = (0.1, 100.0)
+
+
+def feature_table(timeline: Timeline, *, denoise: bool) -> pd.DataFrame:
+    """The candidates for selection: a trend table's columns, or the 13 features of each snapshot."""
+    features = timeline.life.features.iloc[timeline.running]
+    if timeline.life.long_segments is None:
+        return features
+    return features.filter(regex="^denoised_" if denoise else "^raw_")
+
+
+def require_features(timeline: Timeline, names: Sequence[str]) -> None:
+    """Refuse a life that lacks a feature which the model reads."""
+    if missing := [name for name in names if name not in timeline.life.features]:
+        raise InputError(
+            f"{timeline.life.bearing.id} lacks columns that the model needs: {', '.join(missing)}"
+        )
+
+
+def log_levels(timeline: Timeline) -> np.ndarray:
+    """Log of each level over its median before the onset. (snapshots, levels)."""
+    levels = np.maximum(timeline.life.levels.to_numpy(dtype=float)[timeline.running], 1e-30)
+    return np.log(np.clip(levels / np.median(_baseline(timeline, levels), axis=0), *LEVEL_RATIO_BOUNDS))
+
+
+def curve_inputs(timeline: Timeline) -> np.ndarray:
+    """Log time since the onset, and the highest relative level since then. (snapshots from the onset, 2).
+
+    The highest, because a spall that wears smooth gets quieter but not younger.
+    """
+    peak = np.maximum.accumulate(log_levels(timeline)[timeline.onset :]).mean(axis=1)
+    return np.column_stack([np.log(timeline.clock_seconds), np.exp(peak)])
+
+
+def snapshot_series(timeline: Timeline, names: Sequence[str]) -> np.ndarray:
+    """The small network's input, relative to the bearing's own baseline. (snapshots from the onset, 3 + names).
+
+    A feature x becomes asinh((x − median)/(|median| + σ)): like a log ratio, but for either sign.
+    """
+    values = timeline.life.features[list(names)].to_numpy(dtype=float)[timeline.running]
+    baseline = _baseline(timeline, values)
+    centre = np.median(baseline, axis=0)
+    unit = np.abs(centre) + baseline.std(axis=0)
+    relative = np.arcsinh((values - centre) / np.where(unit > 0, unit, 1))
+    clock, peak = curve_inputs(timeline).T
+    level = log_levels(timeline).mean(axis=1)
+    return np.column_stack([clock, np.log(peak), level[timeline.onset :], relative[timeline.onset :]])
+
+
+def segment_series(timeline: Timeline, names: Sequence[str]) -> tuple[np.ndarray, np.ndarray]:
+    """Paper A's input, (segments, names), and each segment's row. A trend table has one segment a row."""
+    segments = timeline.life.long_segments
+    if segments is None:
+        values, rows = timeline.life.features[list(names)].to_numpy(), np.arange(len(timeline.ages))
+    else:
+        values, rows = segments.values[:, [segments.names.index(name) for name in names]], segments.rows
+    turning = timeline.running[rows] == rows
+    return values[turning].astype(float), rows[turning]
+
+
+def windows(series: np.ndarray, ends: np.ndarray, length: int) -> np.ndarray:
+    """The `length` rows up to each of `ends`; the first row stands in for earlier ones. (ends, length, inputs)."""
+    return series[np.maximum(ends[:, None] + np.arange(1 - length, 1), 0)]
+
+
+def _baseline(timeline: Timeline, values: np.ndarray) -> np.ndarray:
+    """The rows before the onset, less the last few, which were already confirming it."""
+    assert timeline.onset is not None
+    return values[np.unique(timeline.running[: max(timeline.onset - 3, 1)])]

@@ -1,0 +1,45 @@
+"""Time left before the alarm, from how long the fleet's bearings last."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+SHAPE_BOUNDS = (0.5, 4.0)
+"""Rolling bearings lie well inside. A few lives that happen to be alike would claim any shape."""
+
+
+@dataclass(frozen=True)
+class Weibull:
+    """Lives whose share still running at age t is exp(−(t/scale)^shape)."""
+
+    shape: float
+    scale_seconds: float
+    failures: float
+    """How many failures the scale rests on."""
+
+    def seconds_left(self, ages: np.ndarray, quantiles: np.ndarray) -> np.ndarray:
+        """Quantiles of the time left to a bearing that has reached each age. (n,), (q,) -> (n, q).
+
+        The scale is itself uncertain. Averaged over its posterior, survival is (1 + u/r)^−r, with
+        u = (t/scale)^shape and r failures. That tends to the Weibull as r grows, and does not condemn
+        a bearing for outliving a small fleet.
+        """
+        used = (np.maximum(ages, 0)[:, None] / self.scale_seconds) ** self.shape
+        more = (self.failures + used) * np.expm1(-np.log1p(-quantiles) / self.failures)
+        return self.scale_seconds * ((used + more) ** (1 / self.shape) - used ** (1 / self.shape))
+
+
+def fit_weibull(ages: np.ndarray, failed: np.ndarray) -> Weibull:
+    """Maximum likelihood from each bearing's last age in seconds. Those not `failed` are censored there."""
+    from scipy.optimize import minimize_scalar
+
+    longest, failures = ages.max(), int(failed.sum())
+    relative = np.maximum(ages, 0) / longest
+    log_failure_ages = np.log(relative[failed]).sum()
+
+    def cost(shape: float) -> float:
+        # At a given shape the best scale is known in closed form.
+        return -failures * np.log(shape / (relative**shape).sum()) - shape * log_failure_ages
+
+    shape = float(minimize_scalar(cost, bounds=SHAPE_BOUNDS, method="bounded").x)
+    return Weibull(shape, float(longest * ((relative**shape).sum() / failures) ** (1 / shape)), failures)

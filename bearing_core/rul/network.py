@@ -1,0 +1,65 @@
+"""A trained network, with all that it needs to read a life."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.special import logit
+
+from bearing_core.rul.inputs import segment_series, snapshot_series, windows
+from bearing_core.rul.settings import RulSettings
+from bearing_core.rul.timeline import Timeline
+
+BATCH = 512
+SCALED_LIMIT = 6.0
+"""Scaled inputs are clipped here, far outside what training saw."""
+FRACTION_BOUNDS = (0.01, 0.99)
+
+
+@dataclass(frozen=True)
+class Network:
+    """The result of one NetworkJob."""
+
+    job: str
+    settings: RulSettings
+    features: tuple[str, ...]
+    """Those that monotonicity kept."""
+    offset: np.ndarray
+    scale: np.ndarray
+    """The module reads (input − offset) / scale."""
+    weights: tuple[dict[str, np.ndarray], ...]
+    """One set a seed."""
+
+    def scaled(self, inputs: np.ndarray) -> np.ndarray:
+        """Inputs as the module reads them."""
+        return np.clip((inputs - self.offset) / self.scale, -SCALED_LIMIT, SCALED_LIMIT)
+
+    def logits(self, timeline: Timeline, rows: np.ndarray) -> np.ndarray:
+        """Logit of the life fraction at rows from the onset on, averaged over the seeds. (rows,)."""
+        import torch
+
+        from bearing_core.rul.layers import builder
+        from bearing_core.training import isolated, restore
+
+        series, ends = network_series(timeline, rows, self.features, self.settings)
+        series = self.scaled(series)
+        outputs = np.empty((len(self.weights), len(rows)))
+        with isolated():
+            for output, weights in zip(outputs, self.weights, strict=True):
+                # In double precision, so that a row does not depend on the batch around it.
+                module = restore(builder(self.settings, len(self.scale)), weights).double()
+                for start in range(0, len(rows), BATCH):
+                    batch = windows(series, ends[start : start + BATCH], self.settings.window)
+                    output[start : start + BATCH] = module(torch.from_numpy(batch)).numpy()
+        if self.settings.network == "paper":
+            outputs = logit(np.clip(outputs, *FRACTION_BOUNDS))
+        return outputs.mean(axis=0)
+
+
+def network_series(
+    timeline: Timeline, rows: np.ndarray, features: tuple[str, ...], settings: RulSettings
+) -> tuple[np.ndarray, np.ndarray]:
+    """A life's unscaled inputs, (steps, inputs), and the step at which each of `rows` ends."""
+    if settings.network == "paper":
+        series, series_rows = segment_series(timeline, features)
+        return series, np.searchsorted(series_rows, rows, side="right") - 1
+    return snapshot_series(timeline, features), rows - timeline.onset

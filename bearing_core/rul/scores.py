@@ -1,0 +1,75 @@
+"""How good one bearing's predictions were. Tables have the columns of `rul.parquet`."""
+
+from collections.abc import Mapping
+
+import numpy as np
+import pandas as pd
+
+Scores = dict[str, float | None]
+
+MISS_PENALTY = 2 / 0.2
+"""The interval score's charge for each unit by which an 80% interval misses."""
+ALPHA = 0.2
+LAST_SHARE = 0.3
+
+
+def score_life(table: pd.DataFrame) -> Scores:
+    """Every score of one failed life. Without an alarm before failure, all are None but `log_time_error`."""
+    warned = table[(table["life_fraction_true"] > 0)]
+    true = warned["rul_seconds_true"]
+    below, above = np.log(true / warned["rul_low_seconds"]), np.log(warned["rul_high_seconds"] / true)
+    width = below + above
+    halfway = warned.iloc[
+        np.argsort(np.abs(warned["life_fraction_true"].to_numpy() - 0.5), kind="stable")[:1]
+    ]
+    early = 1 - halfway["rul_seconds"] / halfway["rul_seconds_true"]
+    return _plain(
+        {
+            **fraction_errors(table["life_fraction"], table["life_fraction_true"]),
+            "log_time_error": log_time_error(table),
+            "coverage": ((below >= 0) & (above >= 0)).mean(),
+            "interval_ratio": np.exp(width.mean()),
+            "interval_width_seconds": (warned["rul_high_seconds"] - warned["rul_low_seconds"]).mean(),
+            "interval_score": (width - MISS_PENALTY * (below.clip(upper=0) + above.clip(upper=0))).mean(),
+            "alpha_lambda": (early.abs() <= ALPHA).mean(),
+            "late_share": (early < 0).mean(),
+            "phm_score": pd.Series(phm_score(100 * early.to_numpy())).mean(),
+        }
+    )
+
+
+def fraction_errors(predicted: pd.Series | float, true: pd.Series) -> Scores:
+    """Paper A's equations 16 and 17, over the rows that have a true life fraction."""
+    errors = predicted - true
+    return _plain({"rmse": np.sqrt((errors**2).mean()), "mae": errors.abs().mean()})
+
+
+def log_time_error(table: pd.DataFrame) -> float:
+    """Mean |log(predicted / true time left)| over the last 30% of the life, whenever the alarm came.
+
+    Failure itself is left out. A life with no snapshot in that stretch is scored on its last one before it.
+    """
+    before = table[table["rul_seconds_true"] > 0]
+    left = before["rul_seconds_true"]
+    last = left <= np.maximum(LAST_SHARE * (before["age_seconds"] + left), left.min())
+    return float(np.log(before["rul_seconds"] / left)[last].abs().mean())
+
+
+def phm_score(percent_early: np.ndarray) -> np.ndarray:
+    """The PHM 2012 challenge's score of e = 100·(true − predicted)/true: it halves every 5% late or 20% early."""
+    return 0.5 ** np.where(percent_early <= 0, -percent_early / 5, percent_early / 20)
+
+
+def over_bearings(bearings: Mapping[str, Scores]) -> dict[str, object]:
+    """The mean of each score over the bearings that have it, and under `bearings` each one's own."""
+    scores = pd.DataFrame(list(bearings.values()), dtype=float)
+    means = scores.mean().to_dict()
+    if "interval_ratio" in scores:
+        means["interval_ratio"] = np.exp(np.log(scores["interval_ratio"]).mean())
+    return {**_plain(means), "bearings": dict(bearings)}
+
+
+def _plain(scores: Mapping[str, float | None]) -> Scores:
+    return {
+        name: None if score is None or np.isnan(score) else float(score) for name, score in scores.items()
+    }
