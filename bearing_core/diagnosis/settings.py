@@ -27,6 +27,8 @@ class DiagnosisSettings(Strict):
     """How many features the Fisher score keeps."""
     variance_floor: float = Field(0.3, ge=1e-6, le=10)
     """The least variance of a Gaussian, in standardised units. A high floor leaves room for new bearings."""
+    proof_accuracy: float = Field(0.9, ge=0.5, le=1)
+    """What every class must reach on left-out training bearings before the stack may decide a verdict."""
 
 
 PAPER: dict[str, object] = {
@@ -34,6 +36,5 @@ PAPER: dict[str, object] = {
     "faults": ("inner", "outer"),
     "split": "random",
     "envelope_features": False,
-    "selected_features": 20,
     "variance_floor": 1e-3,
 }

@@ -47,7 +47,7 @@ def judge_recording(evidence: Mapping[str, float]) -> Verdict:
 
 
 def judge_bearing(history: History, stack: "Stack | None") -> Verdict:
-    """The verdict at a bearing's newest snapshot. Its label is never read, nor snapshots of a stopped machine."""
+    """The verdict at a bearing's newest snapshot. Neither its label nor a stopped machine counts."""
     life = history.life
     if life.evidence is None:
         return Verdict(None, "There are no waveforms to diagnose.")
