@@ -16,6 +16,9 @@ FEWEST_FLOOR_BINS = 32
 # Modulation shallower than this, or a band this far under the whole signal, is rounding error.
 SHALLOWEST_MODULATION = 1e-3
 QUIETEST_BAND = 1e-3
+# The envelope of two beating tones has harmonics, as that of impacts has, but its square has none.
+# So a line counts for at most this many times its ratio in the squared envelope's spectrum.
+SQUARED_ALLOWANCE = 1.6
 # The rows of `Demodulation.ratio`.
 ENVELOPES, PLAIN = slice(-1), -1
 
@@ -59,7 +62,7 @@ def demodulate(signal: np.ndarray, *, sample_rate: float, shaft_hz: float, top_h
     window = np.square(np.sin(np.arange(points, dtype=np.float32) * np.float32(np.pi / points)))
     scale = max(float(signal.max()) - float(signal.min()), np.finfo(float).tiny)
 
-    power, kurtosis = np.zeros((len(bands) + 1, top * PADDING)), []
+    power, kurtosis = np.zeros((2 * len(bands) + 1, top * PADDING)), []
     for start in np.linspace(0, len(signal) - points, count).astype(int):
         frame = signal[start : start + points].astype(float)
         tapered = ((frame - frame.mean()) / scale).astype(np.float32) * window
@@ -69,14 +72,16 @@ def demodulate(signal: np.ndarray, *, sample_rate: float, shaft_hz: float, top_h
 
     amplitude = np.sqrt(power / count)
     # Bin 0 of an envelope spectrum is the envelope's mean, which the window spreads over two more.
-    least = SHALLOWEST_MODULATION * np.maximum(amplitude[:, :1], QUIETEST_BAND)
+    quietest = np.repeat([QUIETEST_BAND, QUIETEST_BAND**2, QUIETEST_BAND], [len(bands), len(bands), 1])
+    least = SHALLOWEST_MODULATION * np.maximum(amplitude[:, 0], quietest)[:, None]
     amplitude[:, : 2 * PADDING] = 0
     width = min(max(round(shaft_hz / resolution_hz), FEWEST_FLOOR_BINS), top)
     ratio = amplitude / np.maximum(_local_median(amplitude, width), least)
+    envelopes, squared, plain = np.split(ratio, [len(bands), -1])
     return Demodulation(
         step_hz=resolution_hz / PADDING,
-        amplitude=amplitude[:-1] * scale,
-        ratio=ratio,
+        amplitude=amplitude[: len(bands)] * scale,
+        ratio=np.vstack([np.minimum(envelopes, SQUARED_ALLOWANCE * squared), plain]),
         kurtosis=float(np.median(kurtosis, axis=0).max()),
     )
 
@@ -92,7 +97,7 @@ def _band_bins(nyquist: int, *, narrowest: int) -> list[slice]:
 
 
 def _frame_spectra(tapered: np.ndarray, bands: list[slice], top: int) -> tuple[np.ndarray, np.ndarray]:
-    """Each band's envelope spectrum then the plain spectrum (bands + 1, bins), and each band's kurtosis."""
+    """Spectra of the envelopes, their squares and the signal (2·bands + 1, bins); each band's kurtosis."""
     spectrum = fft.rfft(tapered, norm="forward") * 4  # 2 for the negative frequencies, 2 for the window
     # Shifted down to 0 Hz, a band keeps its envelope and needs far fewer points.
     points = fft.next_fast_len(max(band.stop - band.start for band in bands) + top, real=True)
@@ -100,15 +105,17 @@ def _frame_spectra(tapered: np.ndarray, bands: list[slice], top: int) -> tuple[n
     for row, band in zip(shifted, bands, strict=True):
         row[: band.stop - band.start] = spectrum[band]
     envelope = np.abs(fft.ifft(shifted, norm="forward", overwrite_x=True))
-    lines = np.abs(fft.rfft(envelope, points * PADDING)[:, : top * PADDING]) * (2 / points)
+    energy = np.square(envelope)
+    lines = np.abs(fft.rfft(np.vstack([envelope, energy]), points * PADDING)[:, : top * PADDING]) * (
+        2 / points
+    )
     # The plain spectrum is padded the same way, from a copy that holds only its lowest bins.
     slow = fft.ifft(spectrum[:top], 2 * top)
     plain = np.abs(fft.fft(slow, 2 * top * PADDING)[: top * PADDING])
 
-    energy = np.square(envelope, dtype=float)
     mean_energy = np.maximum(energy.mean(axis=1), QUIETEST_BAND**2)
     # A carrier's kurtosis is 3/2 of its envelope's moment ratio; the Hann window alone gives 35/18.
-    kurtosis = 1.5 * np.square(energy).mean(axis=1) / mean_energy**2 / (35 / 18)
+    kurtosis = 1.5 * np.square(energy, dtype=float).mean(axis=1) / mean_energy**2 / (35 / 18)
     return np.vstack([lines, plain]), kurtosis
 
 

@@ -7,8 +7,6 @@ import numpy as np
 from bearing_core.diagnosis.demodulation import ENVELOPES, Demodulation, demodulate
 from bearing_core.diagnosis.lines import (
     HARMONICS,
-    SLIP,
-    SLIP_AND_SPEED,
     Findings,
     find_lines,
     find_shaft,
@@ -96,8 +94,7 @@ def _measure(
     if readable is None:
         return evidence, spectra, None
 
-    tolerance = SLIP if measured_hz else SLIP_AND_SPEED
-    findings = find_lines(readable, expected_hz, shaft_hz=shaft_hz, tolerance=tolerance)
+    findings = find_lines(readable, expected_hz, shaft_hz=shaft_hz, measured=measured_hz is not None)
     evidence |= {f"{element}_ratio": line.ratio for element, line in findings.lines.items()}
     evidence["discounted_ratio"] = findings.discounted
     evidence["clutter_ratio"] = measure_clutter(readable, shaft_hz)

@@ -53,35 +53,36 @@ def find_shaft(spectra: Demodulation, stated_hz: float) -> float | None:
 
 
 def find_lines(
-    spectra: Demodulation, expected_hz: Mapping[str, float], *, shaft_hz: float, tolerance: float
+    spectra: Demodulation, expected_hz: Mapping[str, float], *, shaft_hz: float, measured: bool
 ) -> Findings:
-    """Each element's line within `tolerance` of where it is expected.
+    """Each element's line near where it is expected. `measured` says whether `shaft_hz` was.
 
     A line's ratio is the harmonic mean of two heights over the floor: the fundamental's, and the higher of
     the second and third harmonics'. Impacts give both; a beat between two tones gives only one.
     """
-    lines: dict[str, Line] = {}
-    rivals: dict[str, list[Line]] = {}
-    discounted = 0.0
+    kept: dict[str, list[Line]] = {element: [] for element in expected_hz}
+    discounted: dict[str, list[Line]] = {element: [] for element in expected_hz}
     for element, hz in expected_hz.items():
-        rivals[element] = []
-        for line in _candidates(spectra, *_search_range(hz, expected_hz, tolerance)):
-            if not _is_machine_line(spectra, line, shaft_hz):
-                rivals[element].append(line)
-                if line.ratio < VISIBLE or len(rivals[element]) == 3:
-                    break
-            else:
-                discounted = max(discounted, line.ratio)
+        for line in _candidates(spectra, *_search_range(hz, expected_hz, measured)):
+            (discounted if _is_machine_line(spectra, line, shaft_hz) else kept)[element].append(line)
+            if kept[element] and line.ratio < VISIBLE:
+                break
+
+    # A damaged ball is loaded once in each turn of the cage. If its own line is hidden, the cage's misleads.
+    for cage in list(kept["cage"]):
+        if any(_could_drive(spectra, ball, cage) for ball in discounted["ball"]):
+            kept["cage"].remove(cage)
 
     # The strongest element keeps its line. A weaker one may be only a sideband of it.
-    for element in sorted(rivals, key=lambda name: -rivals[name][0].ratio if rivals[name] else 0):
+    lines: dict[str, Line] = {}
+    for element in sorted(kept, key=lambda name: -kept[name][0].ratio if kept[name] else 0):
         own = (
             line
-            for line in rivals[element]
+            for line in kept[element]
             if not any(_is_sideband(spectra, line, carrier, shaft_hz) for carrier in lines.values())
         )
         lines[element] = next(own, Line(expected_hz[element], 1.0, 0))
-    return Findings(lines, discounted)
+    return Findings(lines, max((line.ratio for found in discounted.values() for line in found), default=0.0))
 
 
 def measure_clutter(spectra: Demodulation, shaft_hz: float) -> float:
@@ -97,11 +98,16 @@ def measure_clutter(spectra: Demodulation, shaft_hz: float) -> float:
     return float(others[:, int(0.98 * others.shape[1])].max())
 
 
-def _search_range(hz: float, expected_hz: Mapping[str, float], tolerance: float) -> tuple[float, float]:
-    """Around `hz`, but no further than half way to another element's line."""
+def _search_range(hz: float, expected_hz: Mapping[str, float], measured: bool) -> tuple[float, float]:
+    """Around `hz`, and no further than half way to another element's line.
+
+    With the speed in doubt, a line may belong to either of two close elements, and so counts for both.
+    """
+    if not measured:
+        return hz * (1 - SLIP_AND_SPEED), hz * (1 + SLIP_AND_SPEED)
     halfway = [(hz + other) / 2 for other in expected_hz.values()]
-    low = max([hz * (1 - tolerance), *(middle for middle in halfway if middle < hz)])
-    high = min([hz * (1 + tolerance), *(middle for middle in halfway if middle > hz)])
+    low = max([hz * (1 - SLIP), *(middle for middle in halfway if middle < hz)])
+    high = min([hz * (1 + SLIP), *(middle for middle in halfway if middle > hz)])
     return low, high
 
 
@@ -161,3 +167,9 @@ def _is_sideband(spectra: Demodulation, line: Line, carrier: Line, shaft_hz: flo
     return carrier.ratio >= max(line.ratio, VISIBLE) and bool(
         _is_multiple(gap_hz, shaft_hz, spectra.resolution_hz)
     )
+
+
+def _could_drive(spectra: Demodulation, ball: Line, cage: Line) -> bool:
+    """Whether a line at the ball's frequency is strong, and more than a harmonic of the cage's."""
+    tolerance_hz = spectra.resolution_hz * ball.hz / cage.hz / 6
+    return ball.ratio >= max(VISIBLE, cage.ratio / 3) and not _is_multiple(ball.hz, cage.hz, tolerance_hz)

@@ -20,6 +20,7 @@ FAINT, STRONG = 5.0, 12.0
 CONFIRMED = 8.0
 # How many times higher an element's lines must be than any other's. Every fault shakes the cage a little.
 DOMINANCE, CAGE_DOMINANCE = 2.0, 3.0
+MIXED = 15.0
 IMPULSIVE_KURTOSIS = 4.5
 CLUTTERED = 3.0
 RECENT_SNAPSHOTS = 5
@@ -124,7 +125,8 @@ def _name_element(evidence: Mapping[str, float], least: float) -> tuple[str, str
     if clear:
         return first, f"The envelope spectrum shows {_describe(evidence, first)}."
     both = f"{_describe(evidence, first)} and {_describe(evidence, rival)}"
-    if {first, rival} == {"inner", "outer"} and ratios[rival] >= STRONG:
+    # BPFI = n·f − BPFO, so a fault on one race that the shaft modulates also shows faintly at the other.
+    if {first, rival} == {"inner", "outer"} and ratios[rival] >= MIXED:
         return "mixed", f"The envelope spectrum shows {both}."
     return "uncertain", f"Damage is likely, but no element stands alone: there are {both}."
 
