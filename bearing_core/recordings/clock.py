@@ -23,7 +23,10 @@ def numbered_clock(numbers: np.ndarray, entry: BearingEntry) -> pd.DataFrame:
     rows = np.flatnonzero(_within(numbers, since, until))
     kept = numbers[rows]
     if entry.interval_seconds is None and entry.life != "none" and len(kept) > 1:
-        raise InputError("interval_seconds is missing: give the time from one snapshot number to the next")
+        raise InputError(
+            "interval_seconds is missing: give the time from one snapshot number to the next "
+            "(3600 if the numbers are hours, 86400 if they are a spreadsheet's dates)"
+        )
     origin = kept[:1] if since is None or entry.initial_age_seconds else since
     ages = (entry.initial_age_seconds or 0) + (kept - origin) * float(entry.interval_seconds or 0)
     snapshots = kept.astype(np.int64) if np.all(kept % 1 == 0) else np.arange(1, len(kept) + 1)

@@ -1,6 +1,7 @@
 """Waveform datasets that have a description."""
 
 import posixpath
+import re
 from collections.abc import Sequence
 
 from bearing_core import storage
@@ -16,7 +17,7 @@ from bearing_core.storage import Entry
 def open_described(uri: str, descriptions: Sequence[DescriptionFile], listed: list[Entry]) -> Dataset:
     """The dataset at `uri`. `listed` holds the files under the descriptions' folders."""
     entries = [(description, entry) for description in descriptions for entry in description.entries]
-    check_entries([entry for _, entry in entries], uri)
+    check_entries([entry for _, entry in entries], descriptions[0].uri if len(descriptions) == 1 else uri)
     listing = Listing(
         [*listed, *(file for folder in _other_folders(descriptions) for file in list_data(folder))]
     )
@@ -63,8 +64,8 @@ def _snapshots(
         raise InputError('files is missing: give a pattern such as "pump-7/*.csv"')
     try:
         matched = {file for pattern in entry.files for file in listing.match(folder, pattern)}
-    except ValueError as error:
-        raise InputError(f"files: {error}") from None
+    except re.error as error:
+        raise InputError(f"files is not a valid pattern: {error.msg}") from None
     snapshots, unplaced = number_files(list(matched), entry) if matched else ((), [])
     if not snapshots:
         patterns = ", ".join(map(repr, entry.files))

@@ -48,7 +48,7 @@ def _bound(value: Any) -> Any:
         raise ValueError("must be a snapshot number, or a time such as 2024-03-01T08:00:00") from None
 
 
-Name = Annotated[str, BeforeValidator(_text), Field(min_length=1, max_length=200, pattern=r"^[^\x00-\x1f]*$")]
+Name = Annotated[str, Field(min_length=1, max_length=200, pattern=r"^[^\x00-\x1f]*$"), BeforeValidator(_text)]
 Names = Annotated[tuple[Annotated[str, Field(min_length=1)], ...], BeforeValidator(_list)]
 ChannelKey = Annotated[StrictInt | StrictStr, BeforeValidator(_channel)]
 Bound = Annotated[StrictInt | Annotated[datetime, Field(strict=True)] | date, BeforeValidator(_bound)]
@@ -58,22 +58,22 @@ class Defaults(Strict):
     """The keys that the top level sets for every bearing, and that each bearing may override."""
 
     files: Names = ()
-    sample_rate: float | None = Field(None, ge=1, le=1e8)
+    sample_rate: float | None = Field(default=None, ge=1, le=1e8)
     amplitude_unit: Annotated[AmplitudeUnit, BeforeValidator(_keyword)] = "g"
-    scale: float = Field(1, ge=1e-12, le=1e6)
-    points: int | None = Field(None, ge=MIN_POINTS, le=MAX_POINTS)
+    scale: float = Field(default=1, ge=1e-12, le=1e6)
+    points: int | None = Field(default=None, ge=MIN_POINTS, le=MAX_POINTS)
     channel: ChannelKey | None = None
     level_channels: Annotated[tuple[ChannelKey, ...], BeforeValidator(_list)] = ()
-    interval_seconds: float | None = Field(None, gt=0, le=1e9)
+    interval_seconds: float | None = Field(default=None, gt=0, le=1e9)
     day_first: bool | None = None
     geometry: Geometry | None = None
-    rpm: float | None = Field(None, gt=0, le=1e6)
+    rpm: float | None = Field(default=None, gt=0, le=1e6)
     condition: Name | None = None
     life: Annotated[LifeKind, BeforeValidator(_keyword)] = "running"
     fault: Annotated[Fault, BeforeValidator(_keyword)] | None = None
     split: Annotated[Split, BeforeValidator(_keyword)] | None = None
     unit: Name | None = None
-    initial_age_seconds: float | None = Field(None, ge=0, le=1e11)
+    initial_age_seconds: float | None = Field(default=None, ge=0, le=1e11)
     since: Bound | None = None
     until: Bound | None = None
 
@@ -103,7 +103,7 @@ class Description(Defaults):
 
     name: Name | None = None
     simulated: bool = False
-    table: str | None = Field(None, min_length=1)
+    table: str | None = Field(default=None, min_length=1)
     encoding: str = "utf-8-sig"
     bearing_column: Name | None = None
     order_column: Name | None = None

@@ -13,6 +13,7 @@ from bearing_core.recordings.listing import base_name
 from bearing_core.recordings.waveforms import read_waveform
 
 SAMPLED_FILES = 5
+SEARCHED_FILES = 200
 # Parsing more than this takes a second or more, which a quick check cannot spend on each bearing.
 QUICK_BYTES = 2**26
 
@@ -50,7 +51,7 @@ def inspect_dataset(dataset: Dataset) -> dict[str, Any]:
 
 
 def check_readable(dataset: Dataset) -> None:
-    """Raise InputError if nothing is usable, or if no file of any bearing that shares a sensor fits it."""
+    """Raise InputError if nothing is usable, or if a channel or rate fits none of a few sampled files."""
     if dataset.trends:
         if not any(len(trend.clock) for trend in dataset.trends.values()):
             reasons = [
@@ -62,19 +63,24 @@ def check_readable(dataset: Dataset) -> None:
     for bearing in dataset.bearings:
         if bearing.sensor:
             by_sensor.setdefault(bearing.sensor, []).extend(dataset.files[bearing.id])
-    failures = {sensor: _failures(_spread(files), sensor) for sensor, files in by_sensor.items() if files}
+    failures = {
+        sensor: _failures(_spread(files, SAMPLED_FILES), sensor)
+        for sensor, files in by_sensor.items()
+        if files
+    }
     for errors in failures.values():
         if errors and all(isinstance(error, ChannelError) for error in errors):
             raise InputError(f"the description does not fit the files. {errors[0]}")
-    # Only when every sample is bad is it worth looking at the rest: one good file is enough to go on.
-    if all(failures.values()) and all(_failures(by_sensor[sensor], sensor) for sensor in failures):
+    # One good file is enough to go on, so look further before giving up.
+    further = (_failures(_spread(by_sensor[sensor], SEARCHED_FILES), sensor) for sensor in failures)
+    if all(failures.values()) and all(further):
         first = next((errors[0] for errors in failures.values()), "")
         raise InputError(f"{dataset.uri} has no usable recording. {first}")
 
 
-def _spread(files: Sequence[SnapshotFile]) -> list[SnapshotFile]:
+def _spread(files: Sequence[SnapshotFile], count: int) -> list[SnapshotFile]:
     filled = [file for file in files if file.size] or files
-    positions = {(len(filled) - 1) * step // (SAMPLED_FILES - 1) for step in range(SAMPLED_FILES)}
+    positions = {(len(filled) - 1) * step // (count - 1) for step in range(count)}
     return [filled[position] for position in sorted(positions)]
 
 
@@ -99,7 +105,7 @@ def _read(file: SnapshotFile, sensor: Sensor) -> tuple[int, list[bool]]:
     except (FileNotFoundError, PermissionError) as error:
         raise BadSnapshot(f"{file.uri}: it cannot be read ({type(error).__name__})") from None
     waveform = read_waveform(content, file.uri, sensor)
-    return waveform.shape[1], waveform.any(axis=1).tolist()
+    return waveform.shape[1], [bool(channel.any()) for channel in waveform]
 
 
 def _span(snapshots: Sequence[int], ages: Sequence[float]) -> dict[str, Any]:

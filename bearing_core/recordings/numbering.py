@@ -1,6 +1,5 @@
 """From file names to snapshots: by the time in each name, else by its last number, else in natural order."""
 
-import posixpath
 import re
 from collections.abc import Sequence
 
@@ -12,11 +11,13 @@ from bearing_core.recordings.clock import SECOND, numbered_clock, timed_clock
 from bearing_core.recordings.dataset import SnapshotFile
 from bearing_core.recordings.description import BearingEntry
 from bearing_core.recordings.listing import WILDCARD, base_name
-from bearing_core.recordings.timestamps import UNIX_TIME, Times, find_stamp, parse_times, stamp_text
+from bearing_core.recordings.timestamps import Times, find_stamp, parse_times, stamp_text
 from bearing_core.storage import Entry
 
 SUFFIX = re.compile(r"\.[A-Za-z]\w*$")
 LAST_NUMBER = re.compile(r"(?<!\d)([0-9]{1,15})\D*$")
+DATE_FOLDERS = 3
+"""Year, month and day."""
 
 
 def natural_key(text: str) -> list[tuple[int, str]]:
@@ -27,7 +28,7 @@ def natural_key(text: str) -> list[tuple[int, str]]:
 def number_files(files: Sequence[Entry], entry: BearingEntry) -> tuple[tuple[SnapshotFile, ...], list[str]]:
     """The snapshots of `entry`, oldest first, and the names that fit no place among them."""
     files = sorted(files)
-    names = [_own_part(file.uri, entry.files) for file in files]
+    names = _own_parts(files, entry.files)
     placed, times = _times(names, entry)
     if times is not None:
         keys = times.values
@@ -48,28 +49,29 @@ def number_files(files: Sequence[Entry], entry: BearingEntry) -> tuple[tuple[Sna
         )
     clock = numbered_clock(keys[order], entry) if times is None else timed_clock(times.take(order), entry)
     unplaced = sorted(set(range(len(files))) - set(placed))
-    return snapshot_files(ordered, clock), [base_name(files[index].uri) for index in unplaced]
+    return _snapshot_files(ordered, clock), [base_name(files[index].uri) for index in unplaced]
 
 
-def snapshot_files(files: Sequence[Entry], clock: pd.DataFrame) -> tuple[SnapshotFile, ...]:
+def _snapshot_files(files: Sequence[Entry], clock: pd.DataFrame) -> tuple[SnapshotFile, ...]:
     """Join files to a clock that is indexed by their positions."""
     times = clock["time"].tolist() if "time" in clock else [None] * len(clock)
     rows = zip(
         clock.index.tolist(), clock["snapshot"].tolist(), clock["age_seconds"].tolist(), times, strict=True
     )
-    return tuple(SnapshotFile(snapshot, *files[row], age, time) for row, snapshot, age, time in rows)
+    return tuple(SnapshotFile._make((snapshot, *files[row], age, time)) for row, snapshot, age, time in rows)
 
 
-def _own_part(uri: str, patterns: Sequence[str]) -> str:
-    """A file's name without its suffix, after any folders that a wildcard stands for."""
-    pattern = patterns[0] if len(patterns) == 1 else ""
-    first, *rest = WILDCARD.split(pattern)
-    folders = 3 if "**" in pattern else pattern.count("/", len(first))
-    name = "/".join(uri.split("/")[-1 - folders :])
-    # In `*_ch1.csv`, the 1 is every file's, and numbers none of them.
-    if rest and re.match(r"[^\d./]", rest[-1]) and name.lower().endswith(rest[-1].lower()):
-        return name[: -len(rest[-1])]
-    return SUFFIX.sub("", name)
+def _own_parts(files: Sequence[Entry], patterns: Sequence[str]) -> list[str]:
+    """Each file's name without its suffix, after any folders that a wildcard stands for."""
+    folders, tails = 0, []
+    for pattern in patterns:
+        _, *rest = WILDCARD.split(pattern.replace("\\", "/"))
+        folders = max(folders, DATE_FOLDERS if "**" in pattern else "".join(rest).count("/"))
+        # In `*_ch1.csv`, the 1 is every file's, and numbers none of them.
+        if rest and re.match(r"[^\d./]", rest[-1]):
+            tails.append(re.escape(rest[-1]) + "$")
+    ending = re.compile("|".join([*tails, SUFFIX.pattern]), re.IGNORECASE)
+    return [ending.sub("", "/".join(file.uri.split("/")[-1 - folders :])) for file in files]
 
 
 def _times(names: list[str], entry: BearingEntry) -> tuple[list[int], Times | None]:
@@ -77,7 +79,7 @@ def _times(names: list[str], entry: BearingEntry) -> tuple[list[int], Times | No
     stamps = {
         index: stamp
         for index, name in enumerate(names)
-        if (stamp := find_stamp(posixpath.basename(name)) or ("/" in name and find_stamp(name)))
+        if (stamp := find_stamp(base_name(name)) or ("/" in name and find_stamp(name)))
     }
     if not stamps or 2 * len(stamps) < len(names):
         return [], None
@@ -90,13 +92,14 @@ def _times(names: list[str], entry: BearingEntry) -> tuple[list[int], Times | No
 
 
 def _is_date_and_counter(stamps: list[re.Match[str]], times: Times, entry: BearingEntry) -> bool:
-    """Whether the first two names show that a number after the date counts files, as in `2024-03-01_0002`."""
-    if len(stamps) < 2 or stamps[0].re is UNIX_TIME:
-        return False
+    """Whether a number after the date counts files, as in `2024-03-01_0002`, and is no time of day."""
     numbers = [LAST_NUMBER.search(stamp.string) for stamp in stamps[:2]]
-    if numbers[0] is None or numbers[1] is None or numbers[0][1] == numbers[1][1]:
+    if len(numbers) < 2 or numbers[0] is None or numbers[1] is None or numbers[0][1] == numbers[1][1]:
         return False
     step = (times.values[1] - times.values[0]) / SECOND
-    is_bare = bool(stamps[0]["hour"]) and not stamps[0]["mark"] and numbers[0].end(1) == stamps[0].end()
-    counts = is_bare and int(numbers[1][1]) - int(numbers[0][1]) == 1
-    return bool(step == 0 or (counts and entry.interval_seconds not in (None, step)))
+    parts = stamps[0].groupdict()
+    if parts.get("hour") and not parts["mark"] and numbers[0].end(1) == stamps[0].end():
+        counts = int(numbers[1][1]) - int(numbers[0][1]) == 1
+        if counts and (entry.interval_seconds not in (None, step) or np.isnat(times.values).any()):
+            return True
+    return bool(step == 0)

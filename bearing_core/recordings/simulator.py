@@ -150,7 +150,7 @@ def _describe(lives: dict[str, SimulatedLife], shape: Size) -> str:
         }
         for path, life in lives.items()
     ]
-    return "\n[[bearing]]\n".join(tomli_w.dumps(keys) for keys in [defaults, *entries])
+    return tomli_w.dumps(defaults) + "".join(f"\n[[bearing]]\n{tomli_w.dumps(keys)}" for keys in entries)
 
 
 def _write_snapshot(life: SimulatedLife, shape: Size, key: tuple[int, int], row: int, uri: str) -> None:

@@ -101,7 +101,7 @@ def _find_header(lines: Sequence[str], order_column: str) -> tuple[int, str, lis
 
 def as_text(cells: pd.Series) -> pd.Series:
     """Cells as trimmed text; missing ones are empty."""
-    return cells.astype("str").fillna("").str.strip()
+    return cells.astype("str").fillna("").str.replace(r"[\x00-\x1f]", " ", regex=True).str.strip()
 
 
 def as_numbers(cells: pd.Series, *, limit: float = MAX_AMPLITUDE) -> pd.Series:

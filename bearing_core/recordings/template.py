@@ -12,10 +12,11 @@ from bearing_core.recordings.timestamps import find_stamp
 from bearing_core.storage import Entry
 
 DATE_FOLDERS = re.compile(r"(?:^|/)(?:19|20)\d\d(?:[-_./]?\d\d){0,2}$")
+CHANNEL_TAIL = re.compile(r"[-_ ](ch|chan|channel|axis|sensor)\d+$", re.IGNORECASE)
 HEAD = """\
 # sample_rate =            # required: the logger's rate in Hz
 amplitude_unit = "g"       # or "m/s2"
-{interval}# channel = 1              # number from 0, name or MAT variable; default: the first vibration column
+{interval}# channel = 1              # number from 0, name or MAT variable; default: first vibration column
 
 # For a table of trends, delete the bearings below and name the table instead:
 # table = "trends.csv"
@@ -61,36 +62,45 @@ def draft_description(folder: str, recordings: list[Entry]) -> str:
 
 
 def _patterns(paths: list[str]) -> dict[str, str]:
-    """A name for each pattern. Files are one series if they differ only in their time or last number."""
-    series: dict[tuple[str, str], dict[tuple[str, str], str]] = defaultdict(dict)
+    """A name for each pattern. Files are one series if they differ only in their time or number."""
+    series: dict[str, set[tuple[str, str, str]]] = defaultdict(set)
+    loose = []
     for path in paths:
         folder, _, name = path.rpartition("/")
         stem = SUFFIX.sub("", name)
-        if dated := DATE_FOLDERS.search(folder):
-            folder = f"{folder[: dated.start()]}/**".lstrip("/")
-        if stamp := find_stamp(stem):
-            ends = stem[: stamp.start()], re.sub(r"^[-_ ]\d+$", "", stem[stamp.end() :])
-        elif number := LAST_NUMBER.search(stem):
-            ends = ("", "") if dated else (stem[: number.start(1)], stem[number.end(1) :])
+        dated = DATE_FOLDERS.search(folder)
+        if ends := _fixed_ends(stem, in_date_folder=dated is not None):
+            folder = f"{folder[: dated.start()]}/**".lstrip("/") if dated else folder
+            series[folder].add((*ends, name[len(stem) :].lower()))
         else:
-            ends = stem, "/"
-        series[folder, name[len(stem) :].lower()][ends] = name
-    patterns = {}
-    for (folder, suffix), found in series.items():
-        numbered = {ends: name for ends, name in found.items() if ends[1] != "/"}
-        place = folder.removesuffix("**").strip("/")
-        for (before, after), name in (numbered or found).items():
-            if len(numbered) == 1:
-                pattern, label = f"*{suffix}", "" if place else before
-            elif numbered:
-                pattern, label = f"{_escape(before)}[0-9]*{_escape(after)}{suffix}", before + after
+            loose.append((folder, name))
+    # Beside a series, a file with no number is someone's notes.
+    named = {
+        f"{folder}/{name}": (folder, SUFFIX.sub("", name)) for folder, name in loose if folder not in series
+    }
+    for folder, found in series.items():
+        place = folder.removesuffix("**")
+        for before, after, suffix in found:
+            if sum(other == suffix for *_, other in found) == 1 and not CHANNEL_TAIL.search(after):
+                named[_escape(f"{folder}/*{suffix}")] = place, "" if place else before
             else:
-                pattern, label = name, before
-            parts = (place.replace("/", "-"), label.strip("-_. "))
-            patterns[f"{_escape(folder) if numbered else folder}/{pattern}".lstrip("/")] = "-".join(
-                filter(None, parts)
-            )
-    return patterns
+                named[f"{_escape(f'{folder}/{before}')}[0-9]*{_escape(after)}{suffix}"] = (
+                    place,
+                    before + after,
+                )
+    return {
+        pattern.lstrip("/"): "-".join(filter(None, [*place.split("/"), label.strip("-_. ")]))
+        for pattern, (place, label) in named.items()
+    }
+
+
+def _fixed_ends(stem: str, *, in_date_folder: bool) -> tuple[str, str] | None:
+    """What comes before and after the time or number in a name; None if it has neither."""
+    if stamp := find_stamp(stem):
+        return stem[: stamp.start()], re.sub(r"^[-_ ]\d+$", "", stem[stamp.end() :])
+    if number := LAST_NUMBER.search(CHANNEL_TAIL.sub("", stem)):
+        return ("", "") if in_date_folder else (stem[: number.start(1)], stem[number.end(1) :])
+    return None
 
 
 def _escape(text: str) -> str:

@@ -23,7 +23,9 @@ YEAR_LAST = re.compile(
     rf"(?<!\d)(?P<a>[0-3]?\d)(?P<gap>[-_.])(?P<b>[0-3]?\d)(?P=gap){_YEAR}{_TIME}(?!\d)", re.IGNORECASE
 )
 UNIX_TIME = re.compile(r"(?<![\d.])(1\d{9})(?:\.?(\d{3}|\d{6}|\d{9})|\.(\d+))?(?!\d)")
-DAY_AND_MONTH = r"^(?:[^\W\d]+,? )?(\d{1,2})([-_./])(\d{1,2})[-_./]\d{2,4}(?!\d)"
+DAY_AND_MONTH = r"^(?:[^\W\d]+,? )?(\d{1,2})([-_./])(\d{1,2})[-_./](\d{2,4})(?:\D|$)"
+WHOLE_DATE = r"\d[-/.]\d+[-/.]\d|\d{8}|\d\W*[A-Za-z]{3,}\W*\d\d|[A-Za-z]{3}\W+\d+\w*\W+\d\d"
+ZONE = r"\d:?\d\d(?:\.\d+)? ?(?:Z|UTC|GMT)|:\d\d(?:\.\d+)? ?[+-]\d\d"
 
 
 class Times(NamedTuple):
@@ -69,20 +71,15 @@ def parse_times(texts: Sequence[str] | pd.Series, *, day_first: bool | None) -> 
     """Parse ISO 8601, dates with the year last, and month names. Never guesses between day and month."""
     cells = pd.Series(texts, dtype="str").fillna("").str.strip().reset_index(drop=True)
     # Without a whole date, pandas would fill in the rest from today's.
-    cells = cells.where(
-        cells.str.contains(r"\d[-/.]\d+[-/.]\d|\d{8}|\d\W*[A-Za-z]{3,}\W*\d\d|[A-Za-z]{3}\W+\d+\w*\W+\d\d"),
-        "",
-    )
+    cells = cells.where(cells.str.contains(WHOLE_DATE), "")
     times = _parse(cells.where(cells.str.match(r"\d{4}"), ""), "ISO8601")
-    year_last = cells.str.match(DAY_AND_MONTH.replace(r"(?!\d)", r"(?:\D|$)")).to_numpy()
+    year_last = cells.str.match(DAY_AND_MONTH).to_numpy()
     if year_last.any():
         is_day_first = _is_day_first(cells[year_last]) if day_first is None else day_first
         times[year_last] = _parse(cells[year_last], "mixed", day_first=is_day_first)
     others = np.isnat(times) & ~year_last & (cells != "").to_numpy()
     times[others] = _parse(cells[others], "mixed")
-    return Times(
-        times, cells.str.contains(r"\d:?\d\d(?:\.\d+)? ?(?:Z|UTC|GMT)|:\d\d(?:\.\d+)? ?[+-]\d\d").to_numpy()
-    )
+    return Times(times, cells.str.contains(ZONE).to_numpy())
 
 
 def _parse(cells: pd.Series, form: str, *, day_first: bool = False) -> np.ndarray:
@@ -93,6 +90,8 @@ def _parse(cells: pd.Series, form: str, *, day_first: bool = False) -> np.ndarra
 
 def _is_day_first(cells: pd.Series) -> bool:
     parts = cells.str.extract(DAY_AND_MONTH)
+    if ((parts[1] == "-") & (parts[3].str.len() == 2)).any():
+        raise InputError(f"the date {cells.iloc[0]!r} is ambiguous: write the year in full, or set day_first")
     day_first, month_first = (bool((parts[column].astype(int) > 12).any()) for column in (0, 2))
     if day_first != month_first:
         return day_first

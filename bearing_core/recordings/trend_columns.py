@@ -46,7 +46,8 @@ def choose_features(
         is_named = name in levels or name in asked
         is_clock = name in reserved or CLOCK_NAME.fullmatch(words(name)) is not None
         numbers = cells[name] if is_clock else as_numbers(cells[name])
-        if is_clock or (not is_named and (ANSWER_NAME.search(words(name)) or _counts(numbers, lives))):
+        is_trusted = is_named or LEVEL_NAME.search(words(name))
+        if is_clock or (not is_trusted and (ANSWER_NAME.search(words(name)) or _counts(numbers, lives))):
             problem = "is a time, a counter or a label"
         elif numbers.count() <= (0 if is_named else (as_text(cells[name]) != "").sum() / 2):
             problem = "is not numeric"

@@ -80,7 +80,7 @@ def _order(cells: pd.Series, *, day_first: bool | None) -> pd.DataFrame:
         text = numbers.map(lambda number: _spelt(f"{number:.3f}".removesuffix(".000")))
     times = parse_times(text, day_first=day_first)
     if (missing := np.isnat(times.values)).any():
-        times.values[missing] = parse_times(text[missing].map(_spelt), day_first=day_first).values
+        times = parse_times(text.mask(missing, text[missing].map(_spelt)), day_first=day_first)
     if np.isnat(times.values).all():
         raise InputError(f"order_column {cells.name!r} holds neither numbers nor dates with their year")
     return pd.DataFrame({"key": times.values, "zoned": times.zoned}, index=cells.index)
