@@ -5,18 +5,19 @@ from itertools import pairwise
 import numpy as np
 import pandas as pd
 
-from bearing_core.health.levels import Track, main_level, track_levels
+from bearing_core.health.levels import Track, main_level, pauses, track_levels
 from bearing_core.health.monitor import COLUMNS, FIRST_FIT_SNAPSHOTS, Monitor
 from bearing_core.health.settings import HealthSettings
 from bearing_core.life import History, Life
 
-# In margins of the level: from here the control chart counts, and here the level alone halves the health.
-GATE, HALF_HEALTH = 0.75, 2.0
+# Rises of the level, in margins: where a plainly abnormal snapshot stays out of the baseline,
+# where the control chart counts towards the alarm, and where the level alone halves the health.
+SUSPECT, GATE, HALF_HEALTH = 0.25, 0.75, 2.0
 
 
 def assess(life: Life, settings: HealthSettings, *, seed: int) -> History:
     """Assess every snapshot of `life`. A stopped snapshot repeats the health of the last running one."""
-    levels = main_level(life) if len(life) else np.empty(0)
+    levels, paused = main_level(life), pauses(life)
     if life.imf_segments is None:
         observations, rows = life.features.to_numpy(np.float64), np.arange(len(life))
     else:
@@ -27,7 +28,7 @@ def assess(life: Life, settings: HealthSettings, *, seed: int) -> History:
     while not tables or start < len(life):
         first = np.searchsorted(rows, start)
         monitor = Monitor(observations[first:], rows[first:] - start, settings, seed=seed)
-        track = track_levels(levels[start:], settings, in_g=life.imf_segments is not None)
+        track = track_levels(levels[start:], paused[start:], settings, in_g=life.imf_segments is not None)
         tables.append(_follow(levels[start:], track, monitor, settings))
         start += len(tables[-1])
     return History(life, pd.concat(tables, ignore_index=True))
@@ -35,15 +36,14 @@ def assess(life: Life, settings: HealthSettings, *, seed: int) -> History:
 
 def _follow(levels: np.ndarray, track: Track, monitor: Monitor, settings: HealthSettings) -> pd.DataFrame:
     """Assess to the end of `track`, or after an alarm to the end of `levels`, with the baseline frozen."""
-    running, excess = track.running, track.excess
+    running = track.running
     indices = np.full((len(levels), len(COLUMNS)), np.nan)
     alarm_row = None
     for start, end in pairwise([0, *monitor.refits(running), len(running)]):
         if start:
-            monitor.refit(_healthy(track, start, settings))
+            monitor.refit(_healthy(track, indices[:start], settings))
         indices[start:end] = monitor.score(running, start, end)
-        abnormal = _abnormal(indices[:end], excess[:end], settings)
-        alarm_row = _confirmed(abnormal, running[:end], settings.persistence)
+        alarm_row = _confirmed(_abnormal(indices[:end], track, settings), running[:end], settings.persistence)
         if alarm_row is not None:
             track = track.frozen(alarm_row, levels)
             indices[alarm_row + 1 :] = monitor.score(track.running, alarm_row + 1, len(levels))
@@ -51,24 +51,28 @@ def _follow(levels: np.ndarray, track: Track, monitor: Monitor, settings: Health
     return _table(indices[: len(track.level)], track, alarm_row, settings)
 
 
-def _healthy(track: Track, row: int, settings: HealthSettings) -> np.ndarray:
-    """The rows before `row` that may be in its baseline: running and, as now known, not loud."""
-    healthy = track.running[:row]
-    if settings.rule == "level":
-        levels = track.level[:row]
-        healthy &= (levels > track.floor[row]) & (levels <= track.baseline[row] + GATE * track.margin[row])
-    return healthy
+def _healthy(track: Track, indices: np.ndarray, settings: HealthSettings) -> np.ndarray:
+    """Which of the rows assessed so far may be in the next row's baseline."""
+    row = len(indices)
+    running, levels = track.running[:row], track.level[:row]
+    if settings.rule == "chart":
+        return running
+    excess = (levels - track.baseline[row]) / track.margin[row]
+    # A fault that is still too quiet to alarm must not be learned as normal.
+    suspect = (excess > SUSPECT) & (indices[:, COLUMNS.index("fused")] < 0.5)
+    return running & (levels > track.floor[row]) & (excess <= GATE) & ~suspect
 
 
-def _abnormal(indices: np.ndarray, excess: np.ndarray, settings: HealthSettings) -> np.ndarray:
+def _abnormal(indices: np.ndarray, track: Track, settings: HealthSettings) -> np.ndarray:
     *_, fused, lower, upper = indices.T
     if settings.rule == "chart":
         return (fused < lower) | (fused > upper)
-    return (excess > 1) | ((excess > GATE) & (fused < lower))
+    excess, above_noise = track.excess[: len(indices)], track.above_noise[: len(indices)]
+    return (excess > 1) | ((excess > GATE) & above_noise & (fused < lower))
 
 
 def _confirmed(abnormal: np.ndarray, running: np.ndarray, persistence: int) -> int | None:
-    """The row that completes the first `persistence` abnormal snapshots in a row. A stop does not break them."""
+    """The row that first completes `persistence` abnormal snapshots in a row, stops not counted."""
     rows = np.flatnonzero(running)
     counts = np.cumsum(np.append(0, abnormal[rows]))
     complete = np.flatnonzero(counts[persistence:] - counts[:-persistence] == persistence)
@@ -96,7 +100,7 @@ def _table(
 def _weighed_by_level(
     fused: np.ndarray, lower: np.ndarray, excess: np.ndarray, alarm: np.ndarray
 ) -> np.ndarray:
-    """Before the alarm a quiet bearing stays inside the chart. A loud one is unwell whatever the chart says."""
+    """Before the alarm a quiet bearing stays inside the chart. A loud one is unwell in any case."""
     doubt = np.where(alarm, 0, ((1 - excess) / (1 - GATE)).clip(0, 1))
     by_level = 1 / (1 + np.square(np.square((excess / HALF_HEALTH).clip(0, 1e6))))
     return np.fmin(fused + doubt * np.maximum(lower - fused, 0), by_level)

@@ -47,7 +47,10 @@ class Chart:
     upper: float = 1.0
 
     def indices(self, scores: np.ndarray) -> np.ndarray:
-        """(n, 2) of LL and MD -> (n, 3) of HI₁ = ½ + arctan(α·LL + β)/π, HI₂ = 1 − (2/π)·arctan(γ·MD), fused."""
+        """(n, 2) of LL and MD -> (n, 3) of HI₁, HI₂ and their fusion.
+
+        HI₁ = ½ + arctan(α·LL + β)/π and HI₂ = 1 − (2/π)·arctan(γ·MD).
+        """
         likelihood = 0.5 + np.arctan(self.alpha * scores[:, 0] + self.beta) / np.pi
         distance = 1 - 2 / np.pi * np.arctan(self.gamma * scores[:, 1])
         return np.column_stack([likelihood, distance, dempster(likelihood, distance, *self.confidences)])

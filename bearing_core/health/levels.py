@@ -3,26 +3,29 @@
 import math
 import re
 from bisect import insort
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from bearing_core.health.settings import HealthSettings
 from bearing_core.life import Life
 
-# Below this share of its baseline, the level is that of a stopped machine.
+# Under this share of its baseline, the level is that of a stopped machine.
 STOPPED_SHARE = 0.2
 # Running snapshots that it takes to judge a stop, a rise, and the level's spread.
 SNAPSHOTS_FOR_STOP, SNAPSHOTS_FOR_RISE, SNAPSHOTS_FOR_SPREAD = 3, 5, 20
-# A new bearing is allowed twice the rise. The extra decays over this many snapshots.
-RUN_IN_SNAPSHOTS = 25
-# After a stop, the machine is allowed this many times the rise for this many snapshots.
-WARM_UP_ALLOWANCE, WARM_UP_SNAPSHOTS = 5, 8
-# A rise must clear the noise; on a scale with no true zero it is judged by the spread alone.
-NOISE_SIGMAS, SIGNED_SIGMAS, OFFSET_SIGMAS = 3.5, 6.0, 20.0
+# Extra margins for a new bearing and for a restarted machine, and the snapshots over which they fall by 1/e.
+RUN_IN_MARGINS, RUN_IN_SNAPSHOTS = 1, 25
+WARM_UP_MARGINS, WARM_UP_SNAPSHOTS = 4, 6
+# A pause of this many usual intervals may have been a stop.
+PAUSE_INTERVALS = 5
+# A rise has to clear the noise.
+NOISE_SIGMAS = 3.5
+# A scale with no true zero is taken to have one this many σ under the baseline.
+SIGNED_SIGMAS, OFFSET_SIGMAS = 30.0, 100.0
 # A start is known after this many snapshots, when the last two agree within this ratio.
-START_SNAPSHOTS, STEADY_RATIO = 4, 1.3
-# A waveform above this RMS, in g, is never from a stopped machine.
+START_SNAPSHOTS, STEADY_RATIO = 4, 1.75
+# A waveform above this RMS, in g, is not the standstill before a start.
 SURELY_RUNNING_G = 0.05
 DECIBELS = re.compile(r"(?<![a-z])db[a-z]?(?![a-z])|decibel", re.IGNORECASE)
 
@@ -34,13 +37,15 @@ class Track:
     level: np.ndarray
     baseline: np.ndarray
     """Their median."""
-    margin: np.ndarray
-    """The rise over the baseline that is abnormal."""
-    unit: np.ndarray
-    """The rise that doubles the relative level: the baseline, on a scale with a true zero."""
     floor: np.ndarray
     """At or under this level the machine is stopped."""
-    allowance: np.ndarray
+    unit: np.ndarray
+    """The rise that doubles the relative level: the baseline, on a scale with a true zero."""
+    noise: np.ndarray
+    """The rise that noise explains."""
+    margin: np.ndarray
+    """The rise that is abnormal; never less than `noise`."""
+    warm_up: np.ndarray
     """What the margin is multiplied by, after a stop."""
 
     @property
@@ -50,7 +55,11 @@ class Track:
     @property
     def excess(self) -> np.ndarray:
         """The rise over the baseline, in margins."""
-        return (self.level - self.baseline) / (self.margin * self.allowance)
+        return (self.level - self.baseline) / (self.margin * self.warm_up)
+
+    @property
+    def above_noise(self) -> np.ndarray:
+        return self.level - self.baseline > self.noise
 
     @property
     def relative(self) -> np.ndarray:
@@ -59,101 +68,112 @@ class Track:
 
     def frozen(self, row: int, levels: np.ndarray) -> "Track":
         """This track up to `row`, then the rest of `levels` against the baseline of that row."""
-        rows = np.minimum(np.arange(len(levels)), row)
-        allowance = np.where(np.arange(len(levels)) > row, 1.0, self.allowance[rows])
-        return Track(
-            levels, self.baseline[rows], self.margin[rows], self.unit[rows], self.floor[rows], allowance
-        )
+        rows = np.arange(len(levels))
+        held = Track(*(column[np.minimum(rows, row)] for column in vars(self).values()))
+        return replace(held, level=levels, warm_up=np.where(rows > row, 1.0, held.warm_up))
 
 
 def main_level(life: Life) -> np.ndarray:
     """The first level of a life. One that is named as decibels becomes an amplitude."""
+    if len(life) == 0:
+        return np.empty(0)
     level = life.levels.iloc[:, 0].to_numpy(np.float64, copy=True)
     return 10 ** (level.clip(-2000, 2000) / 20) if DECIBELS.search(str(life.levels.columns[0])) else level
 
 
-def track_levels(levels: np.ndarray, settings: HealthSettings, *, in_g: bool) -> Track:
+def pauses(life: Life) -> np.ndarray:
+    """The snapshots that follow an unusually long pause in the recording."""
+    if len(life) == 0:
+        return np.empty(0, bool)
+    intervals = life.clock["age_seconds"].diff()
+    return (intervals > PAUSE_INTERVALS * intervals.expanding().median()).to_numpy()
+
+
+def track_levels(levels: np.ndarray, paused: np.ndarray, settings: HealthSettings, *, in_g: bool) -> Track:
     """Follow `levels`, which are RMS values in g or else on an unknown scale.
 
     The track ends early where a start shows that all before it was standstill.
     """
-    past = _Past()
-    rows: list[tuple[float, ...]] = []
-    medians: list[float] = []
+    past = _Past(settings, in_g=in_g)
+    rows = []
     since_stop = math.inf
-    for level in levels.tolist():
-        baseline = past.quantile(0.5) if past.levels else level
-        signed = not in_g and min(level if not past.levels else past.ranked[0], baseline) < 0
-        signed = signed and baseline < SIGNED_SIGMAS * past.spread()
-        floor = settings.standstill_g if in_g else 0.0
-        if signed or (not in_g and level < 0 and len(past.levels) < SNAPSHOTS_FOR_STOP):
-            floor = -math.inf
-        elif len(past.levels) >= SNAPSHOTS_FOR_STOP:
-            floor = max(floor, STOPPED_SHARE * baseline)
-        margin, unit = _margin(past, baseline, settings.rise - 1, signed=signed, in_g=in_g)
-        allowance = WARM_UP_ALLOWANCE if since_stop < WARM_UP_SNAPSHOTS else 1
-        if level > floor:
+    for level, after_pause in zip(levels.tolist(), paused.tolist(), strict=True):
+        baseline, floor, *rises = past.limits(level)
+        stopped = level <= floor
+        since_stop = -1 if stopped else 0 if after_pause else since_stop + 1
+        if not stopped:
             past.add(level)
-            medians.append(baseline)
-            since_stop += 1
-            if not signed and _has_started(past.levels, medians, in_g=in_g):
+            if past.was_standstill():
                 break
-        else:
-            since_stop = 0
-        rows.append((level, baseline, margin, unit, floor, allowance))
-    return Track(*np.array(rows).reshape(-1, 6).T.copy())
+        warm_up = 1 + WARM_UP_MARGINS * math.exp(-since_stop / WARM_UP_SNAPSHOTS)
+        rows.append((level, baseline, floor, *rises, warm_up))
+    return Track(*np.array(rows).reshape(-1, 7).T.copy())
 
 
 class _Past:
-    """The running snapshots so far, kept sorted, so that a quantile is a look-up."""
+    """The levels of the running snapshots so far, also kept sorted, so that a quantile is a look-up."""
 
-    def __init__(self) -> None:
-        self.levels: list[float] = []
-        self.ranked: list[float] = []
-        self.changes: list[float] = []
+    def __init__(self, settings: HealthSettings, *, in_g: bool) -> None:
+        self._settings, self._in_g = settings, in_g
+        self._levels: list[float] = []
+        self._ranked: list[float] = []
+        self._changes: list[float] = []
+        self._medians: list[float] = []
 
     def add(self, level: float) -> None:
-        if self.levels:
+        if self._levels:
             # Changes over a tenth of the history take in load cycles, but little of a step or a trend.
-            insort(self.changes, abs(level - self.levels[-1 - len(self.levels) // 10]))
-        self.levels.append(level)
-        insort(self.ranked, level)
+            insort(self._changes, abs(level - self._levels[-1 - len(self._levels) // 10]))
+        self._levels.append(level)
+        insort(self._ranked, level)
+        self._medians.append(self._quantile(0.5))
 
-    def quantile(self, share: float) -> float:
-        place = share * (len(self.ranked) - 1)
-        return (self.ranked[math.floor(place)] + self.ranked[math.ceil(place)]) / 2
+    def limits(self, level: float) -> tuple[float, float, float, float, float]:
+        """A `Track`'s baseline, floor, unit, noise and margin for the next snapshot."""
+        count = len(self._levels)
+        baseline, spread = (self._medians[-1], self._spread()) if count else (level, 0.0)
+        unit = abs(baseline) or 1.0
+        floor = self._settings.standstill_g if self._in_g else 0.0
+        if self._signed() or (level < 0 and count < SNAPSHOTS_FOR_STOP):
+            unit, floor = SIGNED_SIGMAS * spread or unit, -math.inf
+        elif count >= SNAPSHOTS_FOR_STOP:
+            floor = max(floor, STOPPED_SHARE * baseline)
+        if count < SNAPSHOTS_FOR_RISE:
+            return baseline, floor, unit, math.inf, math.inf
+        scale = unit
+        if not self._in_g and count >= SNAPSHOTS_FOR_SPREAD and spread > 0:
+            # A very steady column may sit on an offset, as decibels do, and fail without rising by a fifth.
+            scale = min(unit, max(OFFSET_SIGMAS * spread, unit / 4))
+        run_in = 1 + RUN_IN_MARGINS * math.exp(-count / RUN_IN_SNAPSHOTS)
+        # The median change between two normal values is 0.954σ.
+        noise = NOISE_SIGMAS * self._changes[len(self._changes) // 2] / 0.954
+        return baseline, floor, unit, noise, max(noise, (self._settings.rise - 1) * scale * run_in)
 
-    def spread(self) -> float:
+    def was_standstill(self) -> bool:
+        """Whether the level has just stepped to a steady value far above all that came before.
+
+        A failure keeps climbing. The longer the quiet record, the less likely it was a standstill, and the
+        larger the step must be: 7 times after 10 snapshots, 25 times after 100.
+        """
+        before = len(self._levels) - START_SNAPSHOTS
+        if before < 1 or self._signed():
+            return False
+        quiet, (low, high) = self._medians[before - 1], sorted(self._levels[-2:])
+        return (
+            not (self._in_g and quiet > SURELY_RUNNING_G)
+            and min(self._levels[before:]) > STEADY_RATIO * quiet
+            and low * STOPPED_SHARE > quiet * (1 + before / 25)
+            and high < STEADY_RATIO * low
+        )
+
+    def _signed(self) -> bool:
+        """Whether negative values belong to the scale, so that ratios mean nothing."""
+        return bool(self._ranked) and self._quantile(0.1) <= 0
+
+    def _quantile(self, share: float) -> float:
+        place = share * (len(self._ranked) - 1)
+        return (self._ranked[math.floor(place)] + self._ranked[math.ceil(place)]) / 2
+
+    def _spread(self) -> float:
         """σ from the quartiles, drift included."""
-        return (self.quantile(0.75) - self.quantile(0.25)) / 1.349 if self.levels else 0.0
-
-    def noise(self) -> float:
-        """σ from the median change."""
-        return self.changes[len(self.changes) // 2] / 0.954 if self.changes else 0.0
-
-
-def _margin(past: _Past, baseline: float, rise: float, *, signed: bool, in_g: bool) -> tuple[float, float]:
-    """The abnormal rise, and the rise that doubles the relative level."""
-    count, spread = len(past.levels), past.spread()
-    unit = (SIGNED_SIGMAS * spread / rise if signed else 0.0) or abs(baseline) or 1.0
-    if count < SNAPSHOTS_FOR_RISE:
-        return math.inf, unit
-    margin = rise * unit
-    if not in_g and count >= SNAPSHOTS_FOR_SPREAD and spread > 0:
-        # A level that sits on a large offset, as a temperature does, fails without ever rising by a fifth.
-        margin = min(margin, OFFSET_SIGMAS * spread * rise / (HealthSettings().rise - 1))
-    return max(margin * (1 + math.exp(-count / RUN_IN_SNAPSHOTS)), NOISE_SIGMAS * past.noise()), unit
-
-
-def _has_started(levels: list[float], medians: list[float], *, in_g: bool) -> bool:
-    """Whether the level has just stepped to a steady value far above all that came before.
-
-    A failure keeps climbing. The longer the quiet record, the less likely it was a standstill, and the larger
-    the step must be: 7 times after 10 snapshots, 25 times after 100.
-    """
-    before = len(levels) - START_SNAPSHOTS
-    if before < 1 or (in_g and medians[before] > SURELY_RUNNING_G):
-        return False
-    low, high = sorted(levels[-2:])
-    stepped = low * STOPPED_SHARE > medians[before] * (1 + before / RUN_IN_SNAPSHOTS)
-    return stepped and high < STEADY_RATIO * low and levels[before] > STEADY_RATIO * medians[before]
+        return (self._quantile(0.75) - self._quantile(0.25)) / 1.349

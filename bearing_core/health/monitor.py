@@ -16,6 +16,8 @@ FIRST_FIT_SNAPSHOTS = 10
 MOST_WINDOWS = 300
 # This share of the unseen scores, the worst, is taken for spikes and sets no limit.
 SPIKE_SHARE = 0.05
+# With fewer healthy scores than this, the last chart stays.
+LEAST_SCORES = 4
 
 
 class Monitor:
@@ -53,10 +55,10 @@ class Monitor:
         )
         self._baseline = fit_baseline(self._observations[chosen], self._settings, seed=self._seed)
         if self._baseline is None:
-            self._chart = None
             return
         scores = self._baseline.score(self._observations[chosen]) if fixed else self._recent_scores(healthy)
-        self._chart = calibrate(scores) if len(scores) > 1 else None
+        if len(scores) >= LEAST_SCORES:
+            self._chart = calibrate(scores)
 
     def score(self, running: np.ndarray, start: int, end: int) -> np.ndarray:
         """`COLUMNS` for the rows from `start` to `end`: (end − start, 5), NaN where there is no answer."""

@@ -11,9 +11,9 @@ class HealthSettings(Strict):
     """The health index and the alarm."""
 
     baseline: Literal["growing", "fixed"] = "growing"
-    """What counts as healthy: all of the life before the alarm, or its first 1,000 segments (32 snapshots at most)."""
+    """Healthy data: the whole life before the alarm, or its first 1,000 segments (32 snapshots at most)."""
     rule: Literal["level", "chart"] = "level"
-    """`level`: the level must rise, and the control chart brings the alarm forward. `chart`: the chart alone."""
+    """`level`: the level must rise, and the control chart can alarm sooner. `chart`: the chart alone."""
     rise: float = Field(1.2, ge=1.02, le=10)
     """The level over its baseline that alarms by itself. A new or noisy bearing is allowed more."""
     persistence: int = Field(4, ge=1, le=1000)
