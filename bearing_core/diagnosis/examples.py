@@ -5,19 +5,13 @@ import pandas as pd
 
 from bearing_core.diagnosis.results import Examples, Inputs
 from bearing_core.diagnosis.settings import DiagnosisSettings
+from bearing_core.diagnosis.verdict import DOMINANCE, FAINT
 from bearing_core.life import History, Life
 from bearing_core.signals.fault_frequencies import ELEMENTS
 
 # Consecutive segments in one input.
 STEPS = 10
-# Each envelope feature is the log of a quantity held to this range: under it all is noise, and over it
-# the size of the defect would count for more than its kind.
-ENVELOPE_RANGES = {
-    **{f"{element}_ratio": (3.0, 20.0) for element in ELEMENTS},
-    "clutter_ratio": (2.5, 5.0),
-    "kurtosis": (3.5, 10.0),
-}
-ENVELOPE_NAMES = tuple(f"envelope_{name}" for name in ENVELOPE_RANGES)
+ENVELOPE_NAMES = tuple(f"envelope_{element}" for element in ELEMENTS)
 
 
 def label_examples(history: History, settings: DiagnosisSettings, *, overlap: int) -> Examples:
@@ -55,11 +49,18 @@ def cut_inputs(life: Life, starts: np.ndarray, *, envelope: bool) -> tuple[tuple
     steps = starts[:, None] + np.arange(STEPS)
     if not envelope or life.evidence is None:
         return segments.names, segments.values[steps]
-    low, high = np.array(list(ENVELOPE_RANGES.values())).T
-    # fmax reads a line that could not be measured as one that does not show.
-    evidence = np.log(np.minimum(np.fmax(life.evidence[list(ENVELOPE_RANGES)].to_numpy(float), low), high))
-    parts = [segments.values[steps], evidence[segments.rows[steps]]]
+    parts = [segments.values[steps], _leads(life.evidence)[segments.rows[steps]]]
     return segments.names + ENVELOPE_NAMES, np.concatenate(parts, axis=2, dtype=np.float32)
+
+
+def _leads(evidence: pd.DataFrame) -> np.ndarray:
+    """How clearly each element's lines lead the others' and a healthy bearing's: (snapshots, 4), 0 to 1.
+
+    It saturates, so that it shows the kind of defect and not its size. A line that cannot be measured gives 0.
+    """
+    ratios = np.fmax(evidence[[f"{element}_ratio" for element in ELEMENTS]].to_numpy(float), FAINT)
+    runner_up = np.sort(ratios, axis=1)[:, [-2]]
+    return np.clip(np.log(ratios / runner_up) / np.log(DOMINANCE), 0, 1)
 
 
 def _labelled_rows(history: History) -> dict[str, np.ndarray]:

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from bearing_core.diagnosis.examples import ENVELOPE_NAMES
 from bearing_core.diagnosis.results import Inputs, Selection
 from bearing_core.features.fisher import fisher_scores
 
@@ -19,11 +20,18 @@ def rank_features(inputs: Inputs, names: Sequence[str]) -> dict[str, float]:
 
 
 def select_features(inputs: Inputs, names: Sequence[str], count: int) -> Selection:
-    """The `count` features with the highest Fisher scores, with their mean and standard deviation."""
-    chosen = tuple(rank_features(inputs, names))[:count]
+    """The `count` segment features with the highest Fisher scores, and any envelope features.
+
+    On a few bearings the score cannot tell what marks a fault from what marks a bearing. So envelope features,
+    which carry over by physics, are always kept, and their range of 0 to 1 is stretched to ±FURTHEST.
+    """
+    chosen = [name for name in rank_features(inputs, names) if name not in ENVELOPE_NAMES][:count]
+    chosen += [name for name in names if name in ENVELOPE_NAMES]
     values = inputs.values[..., [names.index(name) for name in chosen]].astype(float)
-    spread = values.std(axis=(0, 1))
-    return Selection(chosen, values.mean(axis=(0, 1)), np.where(spread > 0, spread, 1.0))
+    centre, spread = values.mean(axis=(0, 1)), values.std(axis=(0, 1))
+    envelope = np.isin(chosen, ENVELOPE_NAMES)
+    centre[envelope], spread[envelope] = 0.5, 0.5 / FURTHEST
+    return Selection(tuple(chosen), centre, np.where(spread > 0, spread, 1.0))
 
 
 def standardise(selection: Selection, values: np.ndarray, names: Sequence[str]) -> np.ndarray:
