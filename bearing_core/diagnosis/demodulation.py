@@ -9,7 +9,7 @@ from scipy import fft
 BANDS = ((1 / 32, 1 / 8), (1 / 16, 1 / 4), (3 / 16, 7 / 16), (3 / 8, 5 / 8), (9 / 16, 13 / 16), (3 / 4, 1))
 # A line's height over the floor grows with the frame, so a long record is cut into frames and averaged.
 FRAME_TURNS = 52
-MOST_FRAMES = 24
+MOST_FRAMES, LONGEST_FRAME = 24, 2**21
 # Zero padding, so that a line between two bins keeps its height and its place.
 PADDING = 4
 FEWEST_FLOOR_BINS = 32
@@ -53,7 +53,7 @@ def demodulate(signal: np.ndarray, *, sample_rate: float, shaft_hz: float, top_h
 
     A long record gives MOST_FRAMES frames spread evenly over it, so time and memory stay bounded.
     """
-    wanted = min(len(signal), max(round(FRAME_TURNS * sample_rate / shaft_hz), 1024))
+    wanted = min(len(signal), max(round(FRAME_TURNS * sample_rate / shaft_hz), 1024), LONGEST_FRAME)
     points = fft.prev_fast_len(wanted, real=True)
     count = min(round(len(signal) / points + 0.4), MOST_FRAMES)
     resolution_hz = sample_rate / points

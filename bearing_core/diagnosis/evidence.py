@@ -80,7 +80,7 @@ def _measure(
     if not rpm:
         return evidence, spectra, None
 
-    turns = stated_hz * len(signal) / sample_rate
+    turns = stated_hz / spectra.resolution_hz if spectra else 0
     # An envelope shows nothing faster than its band is wide, and a line needs its second harmonic.
     readable = spectra if turns >= FEWEST_TURNS and 2.2 * inner_hz < sample_rate / 2 else None
     measured_hz = readable and find_shaft(readable, stated_hz)

@@ -4,8 +4,8 @@ import numpy as np
 import pandas as pd
 
 from bearing_core.diagnosis.results import Examples, Inputs
+from bearing_core.diagnosis.rules import DOMINANCE, FAINT
 from bearing_core.diagnosis.settings import DiagnosisSettings
-from bearing_core.diagnosis.verdict import DOMINANCE, FAINT
 from bearing_core.life import History, Life
 from bearing_core.signals.fault_frequencies import ELEMENTS
 
@@ -56,7 +56,7 @@ def cut_inputs(life: Life, starts: np.ndarray, *, envelope: bool) -> tuple[tuple
 def _leads(evidence: pd.DataFrame) -> np.ndarray:
     """How clearly each element's lines lead the others' and a healthy bearing's: (snapshots, 4), 0 to 1.
 
-    It saturates, so that it shows the kind of defect and not its size. A line that cannot be measured gives 0.
+    It saturates, to show the kind of defect and not its size. A line that cannot be measured gives 0.
     """
     ratios = np.fmax(evidence[[f"{element}_ratio" for element in ELEMENTS]].to_numpy(float), FAINT)
     runner_up = np.sort(ratios, axis=1)[:, [-2]]

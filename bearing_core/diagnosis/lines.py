@@ -94,8 +94,7 @@ def measure_clutter(spectra: Demodulation, shaft_hz: float) -> float:
     hz = np.arange(ratio.shape[1]) * spectra.resolution_hz
     lobe_hz = 2 * spectra.resolution_hz
     machine = _is_multiple(hz, shaft_hz, lobe_hz + hz / 500) | _is_mains(hz, lobe_hz)
-    others = np.sort(ratio[:, ~machine])
-    return float(others[:, int(0.98 * others.shape[1])].max())
+    return float(np.sort(ratio * ~machine)[:, -1 - np.count_nonzero(~machine) // 50].max())
 
 
 def _search_range(hz: float, expected_hz: Mapping[str, float], measured: bool) -> tuple[float, float]:

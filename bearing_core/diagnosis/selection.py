@@ -22,8 +22,8 @@ def rank_features(inputs: Inputs, names: Sequence[str]) -> dict[str, float]:
 def select_features(inputs: Inputs, names: Sequence[str], count: int) -> Selection:
     """The `count` segment features with the highest Fisher scores, and any envelope features.
 
-    On a few bearings the score cannot tell what marks a fault from what marks a bearing. So envelope features,
-    which carry over by physics, are always kept, and their range of 0 to 1 is stretched to ±FURTHEST.
+    On a few bearings the score cannot tell what marks a fault from what marks a bearing. Envelope features
+    carry over by physics, so they are always kept, and their range of 0 to 1 is stretched to ±FURTHEST.
     """
     chosen = [name for name in rank_features(inputs, names) if name not in ENVELOPE_NAMES][:count]
     chosen += [name for name in names if name in ENVELOPE_NAMES]

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from bearing_core.diagnosis.examples import ENVELOPE_NAMES, cut_inputs, input_starts
-from bearing_core.diagnosis.folds import FOLDS
+from bearing_core.diagnosis.folds import FEWEST_BEARINGS, FOLDS
 from bearing_core.diagnosis.learners import log_likelihoods
 from bearing_core.diagnosis.meta import class_probabilities, fit_meta
 from bearing_core.diagnosis.results import Learner, Outcome, Stack, Trial
@@ -31,8 +31,7 @@ def fit_stack(trial: Trial, learners: Sequence[Learner], settings: DiagnosisSett
     # The meta-learner was fitted to these inputs, so the learners' plain vote must be right as well.
     vote, answer = seen.mean(axis=1).argmax(axis=1), class_probabilities(weights, seen).argmax(axis=1)
     right = trial.train.index.assign(right=(vote == labels) & (answer == labels))
-    by_class = right.groupby(["label", "unit"])["right"].mean().groupby("label").mean()
-    proven = trial.whole_bearings and bool(by_class.min() >= settings.proof_accuracy)
+    proven = _is_proven(trial, right, settings.proof_accuracy)
 
     unseen = over_folds([learner.test for learner in learners])
     answers = trial.test.index[["bearing", "label"]].assign(
@@ -48,10 +47,22 @@ def fit_stack(trial: Trial, learners: Sequence[Learner], settings: DiagnosisSett
         answers=answers,
         likelihoods=pd.DataFrame(unseen.mean(axis=1), columns=list(trial.classes)),
         train_counts=dict(zip(trial.classes, np.bincount(labels).tolist(), strict=True)),
-        out_of_fold_accuracy=float(by_class.mean()),
+        out_of_fold_accuracy=float(right.groupby("bearing")["right"].mean().mean()),
         fisher=trial.fisher,
         notes=trial.notes,
     )
+
+
+def _is_proven(trial: Trial, right: pd.DataFrame, least: float) -> bool:
+    """Whether every class is known on several left-out bearings, where the envelope names no element.
+
+    Those are the only cases that the stack is asked to decide, so skill on clear lines proves nothing.
+    """
+    leads = trial.train.values[..., np.isin(trial.names, ENVELOPE_NAMES)]
+    by_unit = right[(leads < 1).all(axis=(1, 2))].groupby(["label", "unit"])["right"].mean()
+    by_class = by_unit.groupby("label").agg(["mean", "size"]).reindex(list(trial.classes))
+    enough = (by_class["mean"] >= least) & (by_class["size"] >= FEWEST_BEARINGS)
+    return trial.whole_bearings and bool(enough.all())
 
 
 def out_of_fold(fold: np.ndarray, learners: Sequence[Learner]) -> np.ndarray:

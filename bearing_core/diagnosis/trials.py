@@ -1,7 +1,8 @@
 """Planning one repeat: the split, the draw, the folds and each fold's features."""
 
 from collections.abc import Sequence
-from itertools import product
+from itertools import compress, product
+from typing import get_args
 
 import numpy as np
 import pandas as pd
@@ -12,6 +13,7 @@ from bearing_core.diagnosis.selection import rank_features, select_features
 from bearing_core.diagnosis.settings import DiagnosisSettings
 from bearing_core.diagnosis.splits import draw, split_inputs
 from bearing_core.errors import Unsupported
+from bearing_core.recordings.dataset import Fault
 
 # States and Gaussians. Learner i has setting i // FOLDS and fold i % FOLDS.
 HMM_SETTINGS = tuple(product((3, 4, 5), (2, 3)))
@@ -33,8 +35,7 @@ def plan_trial(examples: Sequence[Examples], settings: DiagnosisSettings, *, see
 
     rows = {str(label): found for label, found in train.index.groupby("label").indices.items()}
     folds = {label: make_folds(train.index.iloc[rows[label]], training) for label in sorted(rows)}
-    classes = tuple(label for label in ("normal", *settings.faults) if _enough(folds.get(label)))
-    classes = tuple(dict.fromkeys(classes))
+    classes = tuple(label for label in get_args(Fault) if label in folds and _enough(folds[label]))
     if "normal" not in classes or len(classes) < 3:
         raise Unsupported(
             "the classifier needs training data for normal and two faults, "
@@ -46,17 +47,18 @@ def plan_trial(examples: Sequence[Examples], settings: DiagnosisSettings, *, see
     train = train.take(np.concatenate([rows[label] for label in classes]))
     fitted = np.hstack([folds[label].fitted for label in classes])
     blocked = [label for label in classes if not folds[label].whole_bearings]
+    selections = [select_features(train.take(mask), names, settings.selected_features) for mask in fitted]
+    # Every learner loads the trial, so it carries only the features that some fold reads.
+    read = np.isin(names, [name for selection in selections for name in selection.names])
     return Trial(
         seed=int(training.integers(2**31 - LEARNERS)),
         classes=classes,
-        names=names,
-        train=train,
-        test=test,
+        names=tuple(compress(names, read)),
+        train=Inputs(train.values[..., read], train.index),
+        test=Inputs(test.values[..., read], test.index),
         fold=np.concatenate([folds[label].fold for label in classes]),
         fitted=fitted,
-        selections=tuple(
-            select_features(train.take(mask), names, settings.selected_features) for mask in fitted
-        ),
+        selections=tuple(selections),
         variance_floor=settings.variance_floor,
         whole_bearings=not blocked,
         fisher=rank_features(train, names),
@@ -86,8 +88,8 @@ def _pool(
     return usable[0].names, inputs.take(wanted), notes
 
 
-def _enough(folds: Folds | None) -> bool:
-    return folds is not None and folds.fitted.sum(axis=1).min() >= FEWEST_INPUTS
+def _enough(folds: Folds) -> bool:
+    return folds.fitted.sum(axis=1).min() >= FEWEST_INPUTS
 
 
 def _gaps(classes: Sequence[str], tested: set[str], blocked: Sequence[str]) -> list[str]:

@@ -6,26 +6,20 @@ from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING
 
 import numpy as np
+import pandas as pd
 
-from bearing_core.diagnosis.evidence import FEWEST_TURNS
-from bearing_core.life import History
+from bearing_core.diagnosis import rules
+from bearing_core.diagnosis.rules import MODERATE, PARTS, STRONG, Finding
+from bearing_core.life import History, Life
 from bearing_core.signals.fault_frequencies import ELEMENTS
 
 if TYPE_CHECKING:
     from bearing_core.diagnosis.results import Stack
 
-# Ratios over the floor. Healthy bearings show up to FAINT, and a fault on another element up to about 10.
-FAINT, STRONG = 5.0, 12.0
-# Enough where the health index has alarmed too, and the line holds for several snapshots.
-CONFIRMED = 8.0
-# How many times higher an element's lines must be than any other's. Every fault shakes the cage a little.
-DOMINANCE, CAGE_DOMINANCE = 2.0, 3.0
-MIXED = 15.0
-IMPULSIVE_KURTOSIS = 4.5
-CLUTTERED = 3.0
 RECENT_SNAPSHOTS = 5
+# A moderate line explains an alarm only if it is this many times what it was in health.
+GROWTH = 2.0
 STACK_CONFIDENCE = 0.9
-PARTS = {"outer": "outer race", "inner": "inner race", "ball": "rolling element", "cage": "cage"}
 
 
 @dataclass(frozen=True)
@@ -44,118 +38,62 @@ class Verdict:
 
 def judge_recording(evidence: Mapping[str, float]) -> Verdict:
     """The verdict on one waveform, from what `measure_evidence` found in it."""
-    return _verdict(evidence, _name_element(evidence, STRONG) or _judge_calm(evidence))
+    return _verdict(evidence, rules.name_element(evidence, STRONG) or rules.judge_health(evidence))
 
 
 def judge_bearing(history: History, stack: "Stack | None") -> Verdict:
     """The verdict at a bearing's newest snapshot. Neither its label nor a stopped machine counts."""
     life = history.life
-    if life.evidence is None:
-        return Verdict(None, "There are no waveforms to diagnose.")
     if history.status == "bad_data":
         return Verdict(None, "Too few snapshots could be read.")
+    if life.evidence is None:
+        return Verdict(None, "There are no waveforms to diagnose.")
     running = np.flatnonzero(history.health["status"] != "stopped")
     if len(running) == 0:
         return Verdict(None, "The machine was stopped in every snapshot.")
 
-    recent = life.evidence.iloc[running[-RECENT_SNAPSHOTS:]].median().to_dict()
+    evidence = life.evidence.iloc[running].set_axis(running)
+    recent = evidence.tail(RECENT_SNAPSHOTS).median().to_dict()
     # A test recording has no healthy past to compare with, whatever its status.
-    status = "learning" if life.bearing.life == "none" else history.health["status"].iloc[running[-1]]
-    if status == "alarm":
-        verdict = _judge_alarmed(history, running, recent)
-    elif status == "healthy":
-        verdict = _judge_healthy(recent)
+    has_past = life.bearing.life != "none"
+    if has_past and history.alarm_row is not None:
+        verdict = _judge_alarmed(evidence, history.alarm_row, recent)
+    elif has_past and history.health["status"].iloc[running[-1]] == "healthy":
+        verdict = _judge_steady(recent)
     else:
         verdict = judge_recording(recent)
-    return verdict if stack is None else _consult(stack, history, running, verdict)
+    # A median lags behind a fault that has only just appeared.
+    if (
+        verdict.fault in ("normal", "uncertain")
+        and max(rules.line_ratios(recent).values(), default=0) < STRONG
+    ):
+        newest = judge_recording(evidence.iloc[-1].to_dict())
+        verdict = newest if newest.fault in PARTS else verdict
+    return verdict if stack is None else _consult(stack, life, running[-RECENT_SNAPSHOTS:], verdict)
 
 
-def _judge_alarmed(history: History, running: np.ndarray, recent: dict[str, float]) -> Verdict:
-    """Lines smear as damage spreads, so each element counts at its best since the alarm."""
-    assert history.life.evidence is not None
-    ratios = history.life.evidence.iloc[running][[f"{element}_ratio" for element in ELEMENTS]]
-    # The snapshots that raised the alarm come before the one that confirms it, and count too.
-    held = ratios.rolling(RECENT_SNAPSHOTS, min_periods=1).median()
-    evidence = recent | held[running >= history.alarm_row].max().to_dict()
-    newest = ratios.iloc[-1].to_dict()
-    if max(_ratios(evidence).values(), default=0) < CONFIRMED <= max(_ratios(newest).values(), default=0):
-        # A fault that has only just appeared must meet the stricter bar of a single recording.
-        evidence, least = evidence | newest, STRONG
-    else:
-        least = CONFIRMED
-    unclear = _unreadable(evidence) or "no fault frequency stands out clearly"
-    finding = _name_element(evidence, least) or ("uncertain", f"The bearing has degraded, but {unclear}.")
-    return _verdict(evidence, finding)
+def _judge_alarmed(evidence: pd.DataFrame, alarm_row: int, recent: dict[str, float]) -> Verdict:
+    """Lines smear as damage spreads, so each element counts at the best that it has held since the alarm."""
+    ratios = evidence[[f"{element}_ratio" for element in ELEMENTS]]
+    held = ratios.rolling(RECENT_SNAPSHOTS, min_periods=1).median().loc[alarm_row:].max()
+    grown = held >= GROWTH * ratios.loc[: alarm_row // 2].median()
+    best = recent | held.to_dict()
+    finding = rules.name_element(best, MODERATE if grown[held == held.max()].any() else STRONG)
+    cause = rules.why_unreadable(best) or "no fault frequency stands out clearly"
+    return _verdict(best, finding or Finding("uncertain", f"The bearing has degraded, but {cause}."))
 
 
-def _judge_healthy(recent: dict[str, float]) -> Verdict:
+def _judge_steady(recent: dict[str, float]) -> Verdict:
     """A steady baseline is evidence of health, unless the fault was there from the start."""
-    finding = _name_element(recent, STRONG) or _suspect(recent, CONFIRMED)
-    return _verdict(recent, finding or ("normal", "Vibration is steady at its baseline, and no fault shows."))
+    finding = rules.name_element(recent, STRONG) or rules.suspect_element(recent, MODERATE)
+    return _verdict(recent, finding or Finding("normal", "Vibration is steady, and no fault shows."))
 
 
-def _judge_calm(evidence: Mapping[str, float]) -> tuple[str, str]:
-    """With no element named: `normal` only if nothing at all is amiss."""
-    if unreadable := _unreadable(evidence):
-        return "uncertain", f"Nothing can be ruled out, since {unreadable}."
-    if suspicion := _suspect(evidence, FAINT):
-        return suspicion
-    if evidence["discounted_ratio"] >= CONFIRMED:
-        return "uncertain", "Shaft, mains or other harmonics lie on a fault frequency and could hide a fault."
-    if evidence["kurtosis"] >= IMPULSIVE_KURTOSIS:
-        kurtosis = evidence["kurtosis"]
-        return "uncertain", f"There are impacts (kurtosis {kurtosis:.1f}), but not at a fault frequency."
-    if evidence["clutter_ratio"] >= CLUTTERED:
-        return "uncertain", "The envelope spectrum is full of small lines, but none points to one element."
-    return "normal", "There are no impacts, and no lines at the fault frequencies."
-
-
-def _name_element(evidence: Mapping[str, float], least: float) -> tuple[str, str] | None:
-    """The fault and its reason, if any element's lines reach `least`."""
-    ratios = _ratios(evidence)
-    if max(ratios.values(), default=0) < least:
-        return None
-    first, *others = sorted(ratios, key=lambda element: -ratios[element])
-    # A damaged ball passes through the load zone once in each turn of the cage.
-    rival = next(element for element in others if (first, element) != ("ball", "cage"))
-    if first == "cage":
-        clear = ratios[first] >= max(CAGE_DOMINANCE * ratios[rival], STRONG) and ratios[rival] < CONFIRMED
-    else:
-        clear = ratios[first] >= DOMINANCE * ratios[rival]
-    if clear:
-        return first, f"The envelope spectrum shows {_describe(evidence, first)}."
-    both = f"{_describe(evidence, first)} and {_describe(evidence, rival)}"
-    # BPFI = n·f − BPFO, so a fault on one race that the shaft modulates also shows faintly at the other.
-    if {first, rival} == {"inner", "outer"} and ratios[rival] >= MIXED:
-        return "mixed", f"The envelope spectrum shows {both}."
-    return "uncertain", f"Damage is likely, but no element stands alone: there are {both}."
-
-
-def _suspect(evidence: Mapping[str, float], least: float) -> tuple[str, str] | None:
-    ratios = _ratios(evidence)
-    if max(ratios.values(), default=0) < least:
-        return None
-    element = max(ratios, key=lambda name: ratios[name])
-    return "uncertain", f"There are {_describe(evidence, element)}, too weak to name a fault."
-
-
-def _unreadable(evidence: Mapping[str, float]) -> str | None:
-    """Why the fault lines could not be measured, if so."""
-    if math.isnan(evidence["outer_hz"]):
-        return "the fault frequencies need the bearing's rpm and geometry"
-    if not _ratios(evidence):
-        return (
-            f"the fault lines need a recording of {FEWEST_TURNS} shaft turns or more, "
-            "sampled at five times the inner-race frequency or faster"
-        )
-    return None
-
-
-def _consult(stack: "Stack", history: History, running: np.ndarray, verdict: Verdict) -> Verdict:
+def _consult(stack: "Stack", life: Life, rows: np.ndarray, verdict: Verdict) -> Verdict:
     """Add the stack's answer. It decides only an uncertain case, and never against the highest line."""
-    from bearing_core.diagnosis.stacking import classify_life
+    from bearing_core.diagnosis.stacking import classify_life  # loads torch
 
-    probabilities = classify_life(stack, history.life, running[-RECENT_SNAPSHOTS:])
+    probabilities = classify_life(stack, life, rows)
     if probabilities is None:
         return verdict
     fault = max(probabilities, key=lambda name: probabilities[name])
@@ -163,7 +101,7 @@ def _consult(stack: "Stack", history: History, running: np.ndarray, verdict: Ver
     ratios = {element: line["ratio"] for element, line in verdict.evidence.items() if line["ratio"]}
     agrees = not ratios or ratios.get(fault) == max(ratios.values()) < STRONG
     confident = stack.proven and probabilities[fault] >= STACK_CONFIDENCE
-    if verdict.fault == "uncertain" and confident and agrees and fault in PARTS:
+    if verdict.fault == "uncertain" and fault in PARTS and confident and agrees:
         reason = (
             "The envelope spectrum does not settle it, but the classifier, which has proved itself "
             f"on left-out bearings, points to the {PARTS[fault]}."
@@ -172,21 +110,11 @@ def _consult(stack: "Stack", history: History, running: np.ndarray, verdict: Ver
     return verdict
 
 
-def _ratios(evidence: Mapping[str, float]) -> dict[str, float]:
-    ratios = {element: evidence[f"{element}_ratio"] for element in ELEMENTS}
-    return {element: ratio for element, ratio in ratios.items() if math.isfinite(ratio)}
-
-
-def _describe(evidence: Mapping[str, float], element: str) -> str:
-    hz, ratio = evidence[f"{element}_hz"], evidence[f"{element}_ratio"]
-    return f"{PARTS[element]} lines near {hz:.1f} Hz at {ratio:.0f} times the floor"
-
-
-def _verdict(evidence: Mapping[str, float], finding: tuple[str, str]) -> Verdict:
+def _verdict(evidence: Mapping[str, float], finding: Finding) -> Verdict:
     known = {name: float(value) for name, value in evidence.items() if math.isfinite(value)}
     lines = {
         element: {"hz": known[f"{element}_hz"], "ratio": known.get(f"{element}_ratio")}
         for element in ELEMENTS
         if f"{element}_hz" in known
     }
-    return Verdict(*finding, shaft_hz=known.get("shaft_hz"), evidence=lines)
+    return Verdict(finding.fault, finding.reason, known.get("shaft_hz"), lines)
