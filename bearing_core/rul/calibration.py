@@ -66,7 +66,6 @@ class Calibrator:
         )
 
         lives = [self._lives[name] for name in fold.training]
-        # A life marked failed but seen only once tells nothing of how long it lasted.
         fleet = fit_weibull(
             np.array([life.end_seconds for life in lives]), np.array([life.failed for life in lives])
         )

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import expit
 
-RIDGE = 0.005
+RIDGE = 0.1
 NEWTON_STEPS = 12
 
 

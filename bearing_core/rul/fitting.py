@@ -8,7 +8,7 @@ from torch.nn import functional
 
 from bearing_core.features.monotonicity import rank_features, select_features
 from bearing_core.life import History
-from bearing_core.rul.inputs import feature_table, windows
+from bearing_core.rul.inputs import TREND_INPUTS, feature_table, windows
 from bearing_core.rul.layers import builder
 from bearing_core.rul.network import Network, network_series
 from bearing_core.rul.plan import NetworkJob
@@ -18,7 +18,8 @@ from bearing_core.training import train
 
 WINDOWS_A_LIFE = 512
 BATCH = 64
-JITTER = 0.4
+TREND_JITTER, FEATURE_JITTER = 0.2, 1.5
+"""In standard deviations. Features differ more between bearings than along a life."""
 
 
 def train_network(job: NetworkJob, histories: Sequence[History], settings: RulSettings) -> Network:
@@ -60,4 +61,6 @@ def train_network(job: NetworkJob, histories: Sequence[History], settings: RulSe
 
 def _jittered(inputs: np.ndarray, seed: int) -> np.ndarray:
     """Shift each window's inputs at random, so that the network cannot tell its few lives apart by them."""
-    return inputs + np.random.default_rng(seed).normal(0, JITTER, (len(inputs), 1, inputs.shape[2]))
+    count, _, width = inputs.shape
+    jitter = np.where(np.arange(width) < TREND_INPUTS, TREND_JITTER, FEATURE_JITTER)
+    return inputs + np.random.default_rng(seed).normal(0, jitter, (count, 1, width))

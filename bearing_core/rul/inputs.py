@@ -9,6 +9,8 @@ from bearing_core.errors import InputError
 from bearing_core.rul.timeline import Timeline
 
 LEVEL_RATIO_BOUNDS = (0.1, 100.0)
+TREND_INPUTS = 3
+"""The small network's first inputs: the curve's two, and the present relative level."""
 
 
 def feature_table(timeline: Timeline, *, denoise: bool) -> pd.DataFrame:
@@ -28,33 +30,37 @@ def require_features(timeline: Timeline, names: Sequence[str]) -> None:
 
 
 def log_levels(timeline: Timeline) -> np.ndarray:
-    """Log of each level over its median before the onset. (snapshots, levels)."""
+    """The mean over the levels of log(level / its median before the onset). (snapshots,)."""
     levels = np.maximum(timeline.life.levels.to_numpy(dtype=float)[timeline.running], 1e-30)
-    return np.log(np.clip(levels / np.median(_baseline(timeline, levels), axis=0), *LEVEL_RATIO_BOUNDS))
+    ratios = levels / np.median(_baseline(timeline, levels), axis=0)
+    return np.log(np.clip(ratios, *LEVEL_RATIO_BOUNDS)).mean(axis=1)
 
 
 def curve_inputs(timeline: Timeline) -> np.ndarray:
     """Log time since the onset, and the highest relative level since then. (snapshots from the onset, 2).
 
     The highest, because a spall that wears smooth gets quieter but not younger.
+    A level is remembered only if it lasts two snapshots, so that a spike passes.
     """
-    peak = np.maximum.accumulate(log_levels(timeline)[timeline.onset :]).mean(axis=1)
+    level = log_levels(timeline)
+    lasted = np.minimum(level, level[timeline.running[np.maximum(timeline.running - 1, 0)]])
+    peak = np.maximum(np.maximum.accumulate(lasted[timeline.onset :]), level[timeline.onset :])
     return np.column_stack([np.log(timeline.clock_seconds), np.exp(peak)])
 
 
 def snapshot_series(timeline: Timeline, names: Sequence[str]) -> np.ndarray:
-    """The small network's input, relative to the bearing's own baseline. (snapshots from the onset, 3 + names).
+    """The small network's input. (snapshots from the onset, TREND_INPUTS + names).
 
-    A feature x becomes asinh((x − median)/(|median| + σ)): like a log ratio, but for either sign.
+    A feature x becomes asinh((x − median)/(|median| + σ)), with median and σ from before the onset:
+    like a log ratio, but for either sign.
     """
     values = timeline.life.features[list(names)].to_numpy(dtype=float)[timeline.running]
     baseline = _baseline(timeline, values)
     centre = np.median(baseline, axis=0)
     unit = np.abs(centre) + baseline.std(axis=0)
     relative = np.arcsinh((values - centre) / np.where(unit > 0, unit, 1))
-    clock, peak = curve_inputs(timeline).T
-    level = log_levels(timeline).mean(axis=1)
-    return np.column_stack([clock, np.log(peak), level[timeline.onset :], relative[timeline.onset :]])
+    level = np.exp(log_levels(timeline))
+    return np.column_stack([curve_inputs(timeline), level[timeline.onset :], relative[timeline.onset :]])
 
 
 def segment_series(timeline: Timeline, names: Sequence[str]) -> tuple[np.ndarray, np.ndarray]:
@@ -69,7 +75,7 @@ def segment_series(timeline: Timeline, names: Sequence[str]) -> tuple[np.ndarray
 
 
 def windows(series: np.ndarray, ends: np.ndarray, length: int) -> np.ndarray:
-    """The `length` rows up to each of `ends`; the first row stands in for earlier ones. (ends, length, inputs)."""
+    """The `length` rows up to each of `ends`, padded with the first row. (ends, length, inputs)."""
     return series[np.maximum(ends[:, None] + np.arange(1 - length, 1), 0)]
 
 

@@ -6,20 +6,28 @@ from functools import partial
 import torch
 from torch import nn
 
+from bearing_core.rul.inputs import TREND_INPUTS
 from bearing_core.rul.settings import RulSettings
+
+LINE_GAIN = 3.0
+"""The line learns this much faster, which leaves the recurrent layer only what a line cannot explain."""
 
 
 class SmallNetwork(nn.Module):
-    """One recurrent layer along time. Gives the logit of the life fraction."""
+    """A recurrent layer along time corrects a line through the newest trend. Gives the fraction's logit."""
 
     def __init__(self, settings: RulSettings, inputs: int) -> None:
         super().__init__()
         self.recurrent = _recurrent(settings, inputs, 2 * settings.hidden)
-        self.head = nn.Linear(2 * settings.hidden, 1)
+        self.correction = nn.Linear(2 * settings.hidden, 1)
+        self.line = nn.Linear(TREND_INPUTS, 1)
+        nn.init.zeros_(self.line.weight)
 
     def forward(self, windows: torch.Tensor) -> torch.Tensor:
-        outputs, _ = self.recurrent(windows)
-        return self.head(outputs[:, -1])[:, 0]
+        _, state = self.recurrent(windows)
+        last = state[0] if isinstance(state, tuple) else state  # (directions, batch, units)
+        correction = self.correction(last.transpose(0, 1).flatten(1))
+        return (LINE_GAIN * self.line(windows[:, -1, :TREND_INPUTS]) + correction)[:, 0]
 
 
 class PaperNetwork(nn.Module):

@@ -90,7 +90,7 @@ def plan_networks(
 def unit_groups(
     lives: Mapping[str, Timeline], names: Sequence[str], count: int, *, first: Sequence[str] = ()
 ) -> list[tuple[str, ...]]:
-    """Deal the failed units among `names` into at most `count` groups, spreading `first` and each condition."""
+    """Deal the failed units of `names` into at most `count` groups, spreading `first` and each condition."""
     bearings = [lives[name].life.bearing for name in names]
     failed = sorted((b.id not in first, b.condition or "", b.unit) for b in bearings if lives[b.id].failed)
     units = list(dict.fromkeys(unit for *_, unit in failed))

@@ -14,7 +14,7 @@ LAST_SHARE = 0.3
 
 
 def score_life(table: pd.DataFrame) -> Scores:
-    """Every score of one failed life. Without an alarm before failure, all are None but `log_time_error`."""
+    """Every score of one failed life. Those taken after the alarm are None if it came too late."""
     warned = table[(table["life_fraction_true"] > 0)]
     true = warned["rul_seconds_true"]
     below, above = np.log(true / warned["rul_low_seconds"]), np.log(warned["rul_high_seconds"] / true)
@@ -27,7 +27,10 @@ def score_life(table: pd.DataFrame) -> Scores:
         {
             **fraction_errors(table["life_fraction"], table["life_fraction_true"]),
             "log_time_error": log_time_error(table),
-            "coverage": ((below >= 0) & (above >= 0)).mean(),
+            "coverage": _coverage(warned),
+            "fleet_life_coverage": _coverage(
+                table[table["life_fraction"].isna() & (table["rul_seconds_true"] > 0)]
+            ),
             "interval_ratio": np.exp(width.mean()),
             "interval_width_seconds": (warned["rul_high_seconds"] - warned["rul_low_seconds"]).mean(),
             "interval_score": (width - MISS_PENALTY * (below.clip(upper=0) + above.clip(upper=0))).mean(),
@@ -56,7 +59,7 @@ def log_time_error(table: pd.DataFrame) -> float:
 
 
 def phm_score(percent_early: np.ndarray) -> np.ndarray:
-    """The PHM 2012 challenge's score of e = 100·(true − predicted)/true: it halves every 5% late or 20% early."""
+    """PHM 2012's score of e = 100·(true − predicted)/true: it halves with every 5% late or 20% early."""
     return 0.5 ** np.where(percent_early <= 0, -percent_early / 5, percent_early / 20)
 
 
@@ -67,6 +70,10 @@ def over_bearings(bearings: Mapping[str, Scores]) -> dict[str, object]:
     if "interval_ratio" in scores:
         means["interval_ratio"] = np.exp(np.log(scores["interval_ratio"]).mean())
     return {**_plain(means), "bearings": dict(bearings)}
+
+
+def _coverage(table: pd.DataFrame) -> float:
+    return table["rul_seconds_true"].between(table["rul_low_seconds"], table["rul_high_seconds"]).mean()
 
 
 def _plain(scores: Mapping[str, float | None]) -> Scores:
