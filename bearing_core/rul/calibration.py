@@ -84,7 +84,7 @@ class Calibrator:
         return fit_curve(inputs[..., :1] if time_only else inputs, fractions)
 
     def _left_out_curves(self, names: Sequence[str], time_only: bool) -> np.ndarray:
-        """Each life's logits from a curve fitted on the other units; in-sample only where there is no other."""
+        """Each life's logits from a curve fitted on the other units, or on its own if it is alone."""
         logits = {}
         for group in unit_groups(self._lives, names, MOST_FOLDS):
             curve = self._curve([name for name in names if name not in group] or names, time_only)
