@@ -20,6 +20,7 @@ CLOCK_NAME = re.compile(
     r"( (s|ms|us|ns|h|min|sec|seconds|utc|no|nr|id|number))?"
 )
 CONTEXT_NAME = re.compile(r"\b(rpm|speed|tacho?|temp|temperature|load|torque|id|status|label|rate|fs)\b")
+VIBRATION_NAME = re.compile(r"\b(acc|vib)|rms")
 JUDGED_POINTS = 65_536
 
 
@@ -35,6 +36,11 @@ def fold(text: str) -> str:
 def words(label: str) -> str:
     """A label's words in lower case, without a bracketed unit: `Elapsed_Time [s]` gives `elapsed time`."""
     return " ".join(re.findall(r"[^\W_]+", re.sub(r"[(\[].*", "", fold(label))))
+
+
+def is_context(label: str) -> bool:
+    """Whether a column's name says that it holds speed, temperature or the like, and not vibration."""
+    return bool(CONTEXT_NAME.search(words(label))) and not VIBRATION_NAME.search(words(label))
 
 
 @dataclass(frozen=True)
@@ -61,10 +67,12 @@ class Column:
     @property
     def is_clock(self) -> bool:
         """Vibration falls about as often as it rises. A clock only falls when it wraps round."""
-        if self.load is None or any(CLOCK_NAME.fullmatch(words(label)) for label in self.labels[:2]):
+        if self.load is None:
             return True
         rises, falls = self.steps
-        return rises > 20 * falls or (falls > 0 and rises == 0)
+        if rises == falls == 0:
+            return any(CLOCK_NAME.fullmatch(words(label)) for label in self.labels)
+        return rises > 20 * falls or rises == 0
 
 
 def matrix_columns(array: np.ndarray, name: str = "") -> list[Column]:
@@ -126,8 +134,8 @@ def _keeps_time(columns: Sequence[Column], index: int) -> bool:
 def _first_vibration(columns: Sequence[Column]) -> int:
     # A flat column is chosen too: moving on from a dead sensor would mix two sensors in one life.
     for index, column in enumerate(columns):
-        is_context = any(CONTEXT_NAME.search(words(label)) for label in column.labels[:1])
-        if not (is_context and len(columns) > 1) and not _keeps_time(columns, index):
+        is_other = len(columns) > 1 and any(map(is_context, column.labels[:1]))
+        if not is_other and not _keeps_time(columns, index):
             return index
     raise ChannelError(f"no vibration, only time, counters or text, in {_listed(columns)}")
 

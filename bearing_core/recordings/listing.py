@@ -12,6 +12,7 @@ from bearing_core.storage import Entry
 RECORDING = re.compile(r"\.(csv|tsv|txt|mat|npy|wav|parquet)$|^[^.]*\d[^.]*$|\.\d+$", re.IGNORECASE)
 STRAY = re.compile(r"readme|licen[cs]e|temp_.*\.csv$|~\$", re.IGNORECASE)
 NOT_DATA = re.compile(r"/(bearing-store|__MACOSX|@eaDir)/")
+STORE_MARKER = "store.json"
 WILDCARD = re.compile(r"(\*\*/|\*+|\?|\[!?[^\]\[/\\]+\])")
 
 
@@ -21,7 +22,10 @@ def base_name(uri: str) -> str:
 
 def list_data(folder: str) -> list[Entry]:
     """The files under a folder, but for those of a store or an archiver."""
-    return [entry for entry in storage.list_files(folder) if not NOT_DATA.search(entry.uri, len(folder))]
+    listed = [entry for entry in storage.list_files(folder) if not NOT_DATA.search(entry.uri, len(folder))]
+    markers = [entry.uri for entry in listed if entry.uri.endswith("/" + STORE_MARKER, len(folder) + 1)]
+    stores = tuple(marker.removesuffix(STORE_MARKER) for marker in markers)
+    return [entry for entry in listed if not entry.uri.startswith(stores)]
 
 
 def is_recording(uri: str) -> bool:

@@ -18,7 +18,12 @@ from bearing_core.recordings.limits import MIN_POINTS, check_shape, check_unpack
 
 HDF5_SIGNATURE = b"\x89HDF"
 HEADER_BYTES = 128
-COMPRESSED = 15
+INT32, MATRIX, COMPRESSED = 5, 14, 15
+ITEM_BYTES = 8
+COMPLEX_FLAG = 0x800
+MATRIX_PARTS = {5: 6, **dict.fromkeys(range(6, 16), 4)}
+"""How many elements make a real matrix, by its class: sparse, then the numeric ones."""
+ELEMENT_KINDS = {*range(1, 8), 9, *range(12, 19)}
 
 
 def read_variables(content: bytes) -> dict[str, Any]:
@@ -75,27 +80,40 @@ def _classic_arrays(content: bytes) -> Iterator[tuple[str, np.ndarray]]:
     from scipy.io import loadmat, whosmat
 
     if content.startswith(b"MATLAB"):
-        check_unpacked(sum(_element_sizes(content)))
-    check_unpacked(sum(math.prod(shape) for _, shape, _ in whosmat(io.BytesIO(content))))
+        order = "<" if content[126:HEADER_BYTES] == b"IM" else ">"
+        check_unpacked(_unpacked_size(memoryview(content)[HEADER_BYTES:], order))
+    check_unpacked(ITEM_BYTES * sum(math.prod(shape) for _, shape, _ in whosmat(io.BytesIO(content))))
     for name, value in loadmat(io.BytesIO(content)).items():
         if not name.startswith("__"):
             yield from _leaves(name, value)
 
 
-def _element_sizes(content: bytes) -> Iterator[int]:
-    """The unpacked size of each variable, from its tag alone."""
-    tag = struct.Struct("<II" if content[126:HEADER_BYTES] == b"IM" else ">II")
-    offset = HEADER_BYTES
-    while offset + tag.size <= len(content):
-        kind, size = tag.unpack_from(content, offset)
-        offset += tag.size
-        if offset + size > len(content):
-            raise BadSnapshot("cut short or still being written")
+def _unpacked_size(elements: memoryview, order: str, *, in_matrix: bool = False) -> int:
+    """The size of a run of elements, from their tags. SciPy crashes on a damaged tag, so each is checked."""
+    total = offset = position = 0
+    while offset + 8 <= len(elements):
+        kind, size = struct.unpack_from(order + "II", elements, offset)
+        start = offset + 8
+        if kind >> 16:
+            # Up to four bytes of data share their tag's eight.
+            kind, size, start = kind & 0xFFFF, kind >> 16, offset + 4
+        data = elements[start : start + size]
+        if kind not in ELEMENT_KINDS or len(data) < size:
+            raise BadSnapshot("cut short, still being written or damaged")
         if kind == COMPRESSED:
-            yield tag.unpack(zlib.decompressobj().decompress(content[offset : offset + 1024], tag.size))[1]
+            total += struct.unpack(order + "II", zlib.decompressobj().decompress(data[:1024], 8))[1]
         else:
-            yield size
-        offset += size
+            total += _unpacked_size(data, order, in_matrix=True) if kind == MATRIX else size
+        if in_matrix and position == 1 and kind == INT32:
+            check_unpacked(ITEM_BYTES * math.prod(np.frombuffer(data, order + "u4").tolist()))
+        offset = start + size
+        offset += -offset % 8 if in_matrix else 0
+        position += 1
+    if in_matrix and position:
+        (flags,) = struct.unpack_from(order + "I", elements, 8)
+        if (parts := MATRIX_PARTS.get(flags & 0xFF)) and position < parts + bool(flags & COMPLEX_FLAG):
+            raise BadSnapshot("damaged: a variable lacks its values")
+    return total
 
 
 def _leaves(name: str, value: object) -> Iterator[tuple[str, np.ndarray]]:

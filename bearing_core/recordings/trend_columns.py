@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from bearing_core.errors import InputError
-from bearing_core.recordings.columns import CLOCK_NAME, CONTEXT_NAME, matching, words
+from bearing_core.recordings.columns import CLOCK_NAME, is_context, matching, words
 from bearing_core.recordings.description import Description
 from bearing_core.recordings.tables import RAGGED, as_numbers, as_text
 
@@ -66,7 +66,7 @@ def choose_features(
 
 
 def _likely_levels(names: list[str]) -> list[str]:
-    vibration = [name for name in names if not CONTEXT_NAME.search(words(name))]
+    vibration = [name for name in names if not is_context(name)]
     if not vibration:
         raise InputError(f"set level_columns to those of {', '.join(names)} that rise with damage")
     levels = [name for name in vibration if LEVEL_NAME.search(words(name))]

@@ -100,6 +100,8 @@ BAD = {
     "two.mat": (mat({"a": X, "b": Y}), None, "ambiguous.*a, b"),
     "absent.mat": (mat({"a": X}), "*_DE_time", "missing; the file has a"),
     "time.mat": (mat({"t": TIME, "a": X}), "t", "only time"),
+    "tag.mat": (mat({"a": X}).replace(b"\7\0\0\0\x60\x09", b"\xf7\0\0\0\x60\x09"), None, "damaged"),
+    "flag.mat": (mat({"a": X})[:145] + b"\x08" + mat({"a": X, "b": Y})[146:], None, "damaged"),
     "text.mat": (b"0.1,0.2\n" * 100, None, "not a .mat file"),
     "huge.npy": (npy(X).replace(b"(600,), }      ", b"(600000000,), }"), None, "past the limit"),
     "huge.mat": (mat73({"a": {"shape": (1, 2**33), "dtype": "f8", "chunks": True}}), None, "past the limit"),

@@ -16,6 +16,7 @@ from bearing_core.recordings.description import BearingEntry, Description
 from bearing_core.recordings.discovery import Undescribed, open_dataset
 from bearing_core.recordings.numbering import number_files
 from bearing_core.storage import Entry
+from bearing_core.store.layout import MARKER
 from tests.bearing_core.recordings.builders import DEFAULTS, PUMP, clock, described, put
 
 
@@ -159,6 +160,7 @@ def test_later_files_change_no_earlier_snapshot(numbers, timed, data):
 def test_stray_files_and_a_store_are_ignored(tmp_path):
     strays = [".DS_Store", "._1.csv", "Thumbs.db", "temp_00001.csv", "README.txt", "3.csv.part", "plot4.png"]
     put(tmp_path / "pump", ["1.csv", "2.CSV", *strays, "bearing-store/features/5.parquet", "__MACOSX/6.csv"])
+    put(tmp_path / "pump/results", [MARKER, "runs/7.parquet"])
     dataset = described(tmp_path, DEFAULTS + PUMP.replace("*.csv", "**/*"))
     assert clock(dataset) == [(1, 0), (2, 60)]
     assert dataset.notes == ()
