@@ -7,6 +7,7 @@ import numpy as np
 from bearing_core.diagnosis.demodulation import ENVELOPES, Demodulation, demodulate
 from bearing_core.diagnosis.lines import (
     HARMONICS,
+    VISIBLE,
     Findings,
     find_lines,
     find_shaft,
@@ -52,15 +53,15 @@ def evidence_spectrum(
 ) -> tuple[np.ndarray, np.ndarray]:
     """Frequencies in Hz, and the envelope spectrum in the signal's unit, up to three inner-race harmonics.
 
-    The band is the one that shows the strongest fault line, or with none to look for, the highest line.
+    The band is the one that shows the strongest fault line, or where none shows, the highest line.
     """
     _, spectra, findings = _measure(signal, sample_rate, rpm, geometry)
     if spectra is None:
         return np.empty(0), np.empty(0)
-    if findings is None:
-        band = int(spectra.ratio[ENVELOPES].max(axis=1).argmax())
-    else:
-        band = max(findings.lines.values(), key=lambda line: line.ratio).band
+    band = int(spectra.ratio[ENVELOPES].max(axis=1).argmax())
+    if findings is not None:
+        strongest = max(findings.lines.values(), key=lambda line: line.ratio)
+        band = strongest.band if strongest.ratio >= VISIBLE else band
     # Every other padded bin loses at most 4% of a line's height.
     amplitude = spectra.amplitude[band, ::2]
     return np.arange(len(amplitude)) * 2 * spectra.step_hz, amplitude

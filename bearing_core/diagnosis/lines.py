@@ -47,8 +47,9 @@ def find_shaft(spectra: Demodulation, stated_hz: float) -> float | None:
     plain = spectra.heights(harmonics, PLAIN)
     plain[_is_mains(harmonics, 1.5 * spectra.resolution_hz)] = 0
     ratio = np.concatenate([spectra.heights(harmonics), plain[None]])
-    score = np.log1p(np.square(ratio / VISIBLE)).sum(axis=0).T @ [1, 0.5]
-    best = int(np.argmax(score))
+    first, second = np.log1p(np.square(ratio / VISIBLE)).sum(axis=0)
+    # With no fundamental under it, the second harmonic may be the cage's fifth.
+    best = int(np.argmax(first + np.minimum(second / 2, first)))
     return float(hz[best]) if 0 < best < len(hz) - 1 and ratio[:, 0, best].max() >= VISIBLE else None
 
 

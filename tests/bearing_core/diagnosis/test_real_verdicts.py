@@ -1,0 +1,72 @@
+from pathlib import Path
+
+import pytest
+
+from bearing_core.diagnosis.evidence import measure_evidence
+from bearing_core.diagnosis.verdict import judge_bearing, judge_recording
+from bearing_core.recordings.discovery import open_dataset
+from bearing_core.recordings.waveforms import read_waveform
+from tests.bearing_core.diagnosis.builders import history
+
+
+def measured(bearing, file, speed_error=0.0):
+    signal = read_waveform(Path(file.uri).read_bytes(), file.uri, bearing.sensor)[0]
+    rpm = bearing.rpm * (1 + speed_error)
+    return measure_evidence(
+        signal, sample_rate=bearing.sensor.sample_rate, rpm=rpm, geometry=bearing.geometry
+    )
+
+
+def verdicts(folder, speed_error=0.0, *, snapshots=None):
+    dataset = open_dataset(folder)
+    return {
+        (bearing.id, file.snapshot): judge_recording(measured(bearing, file, speed_error)).fault
+        for bearing in dataset.bearings
+        for file in dataset.files[bearing.id]
+        if snapshots is None or file.snapshot in snapshots
+    }
+
+
+@pytest.mark.parametrize("speed_error", [-0.03, 0, 0.03])
+def test_cwru(real_data, speed_error):
+    found = verdicts(real_data / "cwru", speed_error)
+    assert len(found) == 19
+    for (name, _), fault in found.items():
+        label = name.split("-")[0]
+        if label == "ball":
+            assert fault in ("ball", "uncertain", "normal"), name
+        else:
+            assert fault in ({label, "uncertain"} if "-014-" in name else {label}), name
+
+
+@pytest.mark.parametrize("speed_error", [-0.03, 0, 0.03])
+def test_xjtu_sy_files(real_data, speed_error):
+    found = verdicts(real_data / "xjtu-sy", speed_error, snapshots={1, 91, 2538})
+    assert found["Bearing1_1", 91] == found["Bearing3_1", 2538] == "outer"
+    first = [fault for (_, snapshot), fault in found.items() if snapshot == 1]
+    assert len(first) == 4
+    assert set(first) <= {"normal", "uncertain"}
+
+
+def test_bearing1_3_goes_from_normal_to_outer_and_is_never_anything_else(real_data):
+    dataset = open_dataset(real_data / "xjtu-sy")
+    bearing = next(bearing for bearing in dataset.bearings if bearing.id == "Bearing1_3")
+    rows = [measured(bearing, file) for file in dataset.files[bearing.id]]
+    faults = [
+        judge_bearing(history(rows[:end], alarm=70 if end > 70 else None), None).fault
+        for end in range(1, 159)
+    ]
+    assert set(faults[:57]) == {"normal"}
+    assert set(faults[57:85]) <= {"normal", "uncertain", "outer"}
+    assert set(faults[85:]) == {"outer"}
+
+
+def test_new_ims_bearings_name_no_element(real_data):
+    found = verdicts(real_data / "formats" / "ims")
+    assert len(found) == 12
+    assert set(found.values()) <= {"normal", "uncertain"}
+
+
+def test_pronostia_snapshots_are_too_short_to_name_an_element(real_data):
+    found = verdicts(real_data / "pronostia", snapshots={1, 500, 790})
+    assert set(found.values()) == {"uncertain"}
