@@ -14,7 +14,7 @@ def gram_schmidt(baseline: np.ndarray) -> np.ndarray:
     `baseline` is (observations, features), standardised. Null directions are left out.
     """
     triangle, order = linalg.qr(baseline / np.sqrt(len(baseline)), mode="r", pivoting=True)
-    rank = np.count_nonzero(np.abs(np.diag(triangle)) > NULL_SPREAD)
+    rank = int(np.count_nonzero(np.abs(np.diag(triangle)) > NULL_SPREAD))
     directions = np.zeros((rank, baseline.shape[1]))
     directions[:, order[:rank]] = linalg.solve_triangular(triangle[:rank, :rank], np.eye(rank)).T
     return directions

@@ -19,8 +19,8 @@ RUN_IN_MARGINS, RUN_IN_SNAPSHOTS = 1, 25
 WARM_UP_MARGINS, WARM_UP_SNAPSHOTS = 4, 6
 # A pause of this many usual intervals may have been a stop.
 PAUSE_INTERVALS = 5
-# A rise has to clear the noise.
-NOISE_SIGMAS = 3.5
+# A rise has to clear the noise: by less if the median of many snapshots shows it.
+NOISE_SIGMAS, SUSTAINED_SIGMAS, SUSTAINED_SNAPSHOTS = 3.5, 1.5, 25
 # A scale with no true zero is taken to have one this many σ under the baseline.
 SIGNED_SIGMAS, OFFSET_SIGMAS = 30.0, 100.0
 # A start is known after this many snapshots, when the last two agree within this ratio.
@@ -145,9 +145,9 @@ class _Past:
             # A very steady column may sit on an offset, as decibels do, and fail without rising by a fifth.
             scale = min(unit, max(OFFSET_SIGMAS * spread, unit / 4))
         run_in = 1 + RUN_IN_MARGINS * math.exp(-count / RUN_IN_SNAPSHOTS)
-        # The median change between two normal values is 0.954σ.
-        noise = NOISE_SIGMAS * self._changes[len(self._changes) // 2] / 0.954
-        return baseline, floor, unit, noise, max(noise, (self._settings.rise - 1) * scale * run_in)
+        margin = (self._settings.rise - 1) * scale * run_in
+        noise = self._noise(baseline, margin)
+        return baseline, floor, unit, noise, max(noise, margin)
 
     def was_standstill(self) -> bool:
         """Whether the level has just stepped to a steady value far above all that came before.
@@ -165,6 +165,14 @@ class _Past:
             and low * STOPPED_SHARE > quiet * (1 + before / 25)
             and high < STEADY_RATIO * low
         )
+
+    def _noise(self, baseline: float, margin: float) -> float:
+        """The rise that noise explains."""
+        # The median change between two normal values is 0.954σ.
+        sigma = self._changes[len(self._changes) // 2] / 0.954
+        recent = sorted(self._levels[-SUSTAINED_SNAPSHOTS:])
+        sustained = recent[len(recent) // 2] - baseline > SUSTAINED_SIGMAS * max(sigma, margin)
+        return sigma * (SUSTAINED_SIGMAS if sustained else NOISE_SIGMAS)
 
     def _signed(self) -> bool:
         """Whether negative values belong to the scale, so that ratios mean nothing."""

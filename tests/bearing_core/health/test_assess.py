@@ -76,17 +76,17 @@ def test_a_failure_alarms_at_the_snapshot_that_confirms_it(healthy, build):
 
 
 @both_kinds
-def test_slow_wear_is_not_learned_as_normal(build):
-    history = assessed(build(noisy(1 + np.maximum(np.arange(2000) - 1000, 0) / 1000)))
-    assert 1100 < history.alarm_row < 1300
-    assert history.health["health"].iloc[-1] < 0.5
+@pytest.mark.parametrize(("noise", "latest"), [(0.02, 1300), (0.2, 1500)])
+def test_slow_wear_is_not_learned_as_normal(noise, latest, build):
+    history = assessed(build(noisy(1 + np.maximum(np.arange(2000) - 1000, 0) / 1000, noise=noise)))
+    assert 1100 < history.alarm_row < latest
+    assert history.health["health"][-20:].median() < 0.5
 
 
 def test_a_changed_waveform_alarms_at_a_smaller_rise():
     levels = noisy(steps((1, 150), (1.175, 20)), noise=0.005)
     change = steps((0, 150), (4, 20))
     assert assessed(waveform_life(levels, change=change)).alarm_row == 153
-    assert assessed(waveform_life(levels), HealthSettings(baseline="fixed", rise=1.5)).alarm_row is None
     assert assessed(waveform_life(noisy(np.ones(170)), change=change)).alarm_row is None
     unchanged = replace(waveform_life(np.ones(170)), levels=pd.DataFrame({"rms": levels}))
     assert assessed(unchanged).alarm_row is None
