@@ -13,16 +13,18 @@ from bearing_core.rul.model import QUANTILES, RulModel, blend, network_logits
 from bearing_core.rul.network import Network
 from bearing_core.rul.plan import MOST_FOLDS, Fold, unit_groups
 from bearing_core.rul.settings import RulSettings
-from bearing_core.rul.timeline import Timeline
+from bearing_core.rul.timeline import Timeline, evenly
 
+ROWS_A_LIFE = 64
 NETWORK_WEIGHTS = (0.25, 0.375, 0.5, 0.625, 0.75)
 """A handful of lives cannot show that either member is useless."""
 
 
 @dataclass(frozen=True)
 class _Sample:
-    """The fitting rows of one life."""
+    """Rows of one life, from the onset to just before failure."""
 
+    rows: np.ndarray
     inputs: np.ndarray
     fractions: np.ndarray
     log_odds: np.ndarray
@@ -85,7 +87,7 @@ class Calibrator:
 
     def _left_out_curves(self, names: Sequence[str], time_only: bool) -> np.ndarray:
         """Each life's logits from a curve fitted on the other units, or on its own if it is alone."""
-        logits = {}
+        logits: dict[str, np.ndarray] = {}
         for group in unit_groups(self._lives, names, MOST_FOLDS):
             curve = self._curve([name for name in names if name not in group] or names, time_only)
             logits |= {name: curve.logits(self._samples[name].inputs) for name in group}
@@ -94,18 +96,16 @@ class Calibrator:
     def _answer(self, name: str, jobs: Mapping[str, str]) -> np.ndarray:
         key = (name, *jobs.values())
         if key not in self._answers:
-            life = self._lives[name]
-            self._answers[key] = network_logits(
-                self.networks(jobs), life, life.fitting_rows(), self._settings
-            )
+            life, rows = self._lives[name], self._samples[name].rows
+            self._answers[key] = network_logits(self.networks(jobs), life, rows, self._settings)
         return self._answers[key]
 
 
 def _sample(life: Timeline) -> _Sample:
-    rows = life.fitting_rows()
+    rows = evenly(np.flatnonzero(life.true_fraction > 0), ROWS_A_LIFE)
     since_onset = rows - life.onset
     log_odds = np.log(life.true_seconds[rows] / life.clock_seconds[since_onset])
-    return _Sample(curve_inputs(life)[since_onset], life.true_fraction[rows], log_odds)
+    return _Sample(rows, curve_inputs(life)[since_onset], life.true_fraction[rows], log_odds)
 
 
 def _mean_rmse(predicted: np.ndarray, true: np.ndarray) -> float:

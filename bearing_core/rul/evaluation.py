@@ -15,14 +15,21 @@ from bearing_core.rul.model import RulModel
 from bearing_core.rul.network import Network
 from bearing_core.rul.plan import MOST_FOLDS, Fold, Plan, unit_groups
 from bearing_core.rul.result import RulResult
-from bearing_core.rul.scores import Scores, fraction_errors, log_time_error, over_bearings, score_life
+from bearing_core.rul.scores import (
+    Scores,
+    fraction_errors,
+    log_time_error,
+    over_bearings,
+    over_seeds,
+    score_life,
+)
 from bearing_core.rul.settings import RulSettings
 from bearing_core.rul.timeline import Timeline, timelines
 
 PREDICTED = ["life_fraction", "rul_seconds", "rul_low_seconds", "rul_high_seconds"]
-SPREAD_SCORES = ["rmse", "mae", "log_time_error", "coverage"]
 
 Tabulate = Callable[[RulModel, str], pd.DataFrame]
+Variants = Callable[[Calibrator, Fold, RulModel], dict[str, RulModel]]
 
 
 def evaluate(
@@ -36,34 +43,33 @@ def evaluate(
     def tabulate(model: RulModel, name: str) -> pd.DataFrame:
         return _beside_truth(model.predict(by_name[name]), lives[name])
 
-    tables: dict[str, pd.DataFrame] = {}
-    others: dict[str, dict[str, dict[str, Scores]]] = defaultdict(lambda: defaultdict(dict))
-    for fold in plan.folds:
-        model = calibrator.model(fold)
-        tables |= {name: tabulate(model, name) for name in fold.held_out}
-        failed = [name for name in fold.held_out if lives[name].failed]
-        for name in failed:
-            others["baselines"]["constant"][name] = fraction_errors(0.5, tables[name]["life_fraction_true"])
-        for (section, label), other in _other_models(calibrator, fold, model).items():
-            for name in failed:
-                table = tables[name] if other is model else tabulate(other, name)
-                others[section][label][name] = (
-                    fraction_errors(table["life_fraction"], table["life_fraction_true"])
-                    if section == "comparison"
-                    else score_life(table)
-                )
+    def judge(variants: Variants, score: Callable[[pd.DataFrame], Scores]) -> dict[str, dict[str, Scores]]:
+        """By variant and failed bearing, the scores of each fold's variants of its model."""
+        scores: dict[str, dict[str, Scores]] = defaultdict(dict)
+        for fold, model in fitted:
+            for label, variant in variants(calibrator, fold, model).items():
+                scores[label] |= {
+                    name: score(tabulate(variant, name)) for name in fold.held_out if lives[name].failed
+                }
+        return {label: dict(sorted(bearings.items())) for label, bearings in scores.items()}
 
+    fitted = [(fold, calibrator.model(fold)) for fold in plan.folds]
     final = calibrator.model(plan.final)
+    tables = {name: tabulate(model, name) for fold, model in fitted for name in fold.held_out}
     failed = sorted(name for name in tables if lives[name].failed)
+    constant = {name: fraction_errors(tables[name].assign(life_fraction=0.5)) for name in failed}
+    baselines = {"constant": constant, **judge(_baselines, score_life)}
     scores: dict[str, Any] = {
         "protocol": plan.protocol,
         "missed_alarms": sum(not lives[name].warned for name in failed),
         **over_bearings({name: score_life(tables[name]) for name in failed}),
+        "baselines": {label: over_bearings(bearings) for label, bearings in baselines.items()},
+        "seeds": {"count": settings.seeds, **over_seeds(list(judge(_single_seeds, score_life).values()))},
         "network_weight": final.network_weight,
-        "seeds": _spread(list(others.pop("seeds", {}).values()), settings.seeds),
     }
-    for section, models in others.items():
-        scores[section] = {label: over_bearings(bearings) for label, bearings in models.items()}
+    if settings.compare:
+        rivals = judge(_rivals, fraction_errors)
+        scores["comparison"] = {label: over_bearings(bearings) for label, bearings in rivals.items()}
 
     if plan.protocol == "split":
         out_of_fold = _validate(calibrator, plan.final, lives, tabulate)
@@ -86,38 +92,25 @@ def _beside_truth(predicted: pd.DataFrame, timeline: Timeline) -> pd.DataFrame:
     return table.assign(rul_seconds_true=timeline.true_seconds)
 
 
-def _other_models(calibrator: Calibrator, fold: Fold, model: RulModel) -> dict[tuple[str, str], RulModel]:
-    """What `model` is compared with, by section and label of the scores."""
-    alone = model if model.network_weight == 1 else calibrator.model(fold, network_weight=1.0)
-    models = {
-        ("baselines", "time_only"): calibrator.model(fold, network_weight=0.0, time_only=True),
-        ("baselines", "curve"): calibrator.model(fold, network_weight=0.0),
-        ("baselines", "network"): alone,
-    }
-    for seed in range(model.settings.seeds if model.settings.seeds > 1 else 0):
-        single = {
-            key: replace(net, weights=net.weights[seed : seed + 1]) for key, net in model.networks.items()
-        }
-        models["seeds", str(seed)] = replace(model, networks=single)
-    for label, jobs in fold.rivals.items():
-        same = jobs == fold.networks
-        models["comparison", label] = alone if same else replace(alone, networks=calibrator.networks(jobs))
-    return models
-
-
-def _spread(seeds: Sequence[Mapping[str, Scores]], count: int) -> dict[str, Any]:
-    """Standard deviations, over models that keep one seed each, of the mean scores and of each bearing's."""
-
-    def deviation(scores: Sequence[Mapping[str, Any]]) -> Scores:
-        spread = pd.DataFrame(list(scores), columns=SPREAD_SCORES).astype(float).std()
-        return {name: None if pd.isna(value) else float(value) for name, value in spread.items()}
-
+def _baselines(calibrator: Calibrator, fold: Fold, model: RulModel) -> dict[str, RulModel]:
     return {
-        "count": count,
-        "spread": deviation([over_bearings(bearings) for bearings in seeds]),
-        "bearings": {
-            name: deviation([bearings[name] for bearings in seeds]) for name in (seeds[0] if seeds else ())
-        },
+        "time_only": calibrator.model(fold, network_weight=0.0, time_only=True),
+        "curve": calibrator.model(fold, network_weight=0.0),
+        "network": calibrator.model(fold, network_weight=1.0),
+    }
+
+
+def _single_seeds(calibrator: Calibrator, fold: Fold, model: RulModel) -> dict[str, RulModel]:
+    def keeping(seed: int) -> dict[str, Network]:
+        return {key: replace(net, weights=(net.weights[seed],)) for key, net in model.networks.items()}
+
+    return {str(seed): replace(model, networks=keeping(seed)) for seed in range(model.settings.seeds)}
+
+
+def _rivals(calibrator: Calibrator, fold: Fold, model: RulModel) -> dict[str, RulModel]:
+    return {
+        label: replace(model, networks=calibrator.networks(jobs), network_weight=1.0)
+        for label, jobs in fold.rivals.items()
     }
 
 
@@ -125,7 +118,7 @@ def _validate(
     calibrator: Calibrator, fold: Fold, lives: Mapping[str, Timeline], tabulate: Tabulate
 ) -> dict[str, float]:
     """Each failed training life's log time error, with the validation network that had not seen it."""
-    errors = {}
+    errors: dict[str, float] = {}
     for inner in fold.validation:
         for group in unit_groups(lives, inner.held_out, MOST_FOLDS // len(fold.validation)):
             training = tuple(name for name in fold.training if name not in group)

@@ -13,13 +13,13 @@ from bearing_core.rul.layers import builder
 from bearing_core.rul.network import Network, network_series
 from bearing_core.rul.plan import NetworkJob
 from bearing_core.rul.settings import RulSettings
-from bearing_core.rul.timeline import timelines
+from bearing_core.rul.timeline import evenly, timelines
 from bearing_core.training import train
 
 WINDOWS_A_LIFE = 512
 BATCH = 64
-TREND_JITTER, FEATURE_JITTER = 0.2, 1.5
-"""In standard deviations. Features differ more between bearings than along a life."""
+TREND_JITTER, FEATURE_JITTER = 1.0, 7.0
+"""In standard deviations, for one life. Features differ more between bearings than along a life."""
 
 
 def train_network(job: NetworkJob, histories: Sequence[History], settings: RulSettings) -> Network:
@@ -32,9 +32,10 @@ def train_network(job: NetworkJob, histories: Sequence[History], settings: RulSe
 
     examples, labels = [], []
     for life in lives:
-        rows = life.fitting_rows(WINDOWS_A_LIFE)
-        examples.append(windows(*network_series(life, rows, features, settings), settings.window))
-        labels.append(life.true_fraction[rows])
+        series, rows = network_series(life, features, settings)
+        ends = evenly(np.flatnonzero(life.true_fraction[rows] >= 0), WINDOWS_A_LIFE)
+        examples.append(windows(series, ends, settings.window))
+        labels.append(life.true_fraction[rows[ends]])
     inputs, fractions = np.concatenate(examples), np.concatenate(labels)
 
     paper = settings.network == "paper"
@@ -49,7 +50,7 @@ def train_network(job: NetworkJob, histories: Sequence[History], settings: RulSe
             train(
                 builder(settings, len(scale)),
                 functional.mse_loss if paper else functional.binary_cross_entropy_with_logits,
-                [inputs if paper else _jittered(inputs, seed), fractions],
+                [inputs if paper else _jittered(inputs, len(lives), seed), fractions],
                 steps=settings.steps,
                 batch_size=BATCH,
                 learning_rate=settings.learning_rate,
@@ -59,8 +60,11 @@ def train_network(job: NetworkJob, histories: Sequence[History], settings: RulSe
     return replace(network, weights=tuple(weights))
 
 
-def _jittered(inputs: np.ndarray, seed: int) -> np.ndarray:
-    """Shift each window's inputs at random, so that the network cannot tell its few lives apart by them."""
+def _jittered(inputs: np.ndarray, lives: int, seed: int) -> np.ndarray:
+    """Shift each window's inputs at random, so that the network cannot tell its few lives apart by them.
+
+    Like a ridge, the shift fades as lives are added.
+    """
     count, _, width = inputs.shape
-    jitter = np.where(np.arange(width) < TREND_INPUTS, TREND_JITTER, FEATURE_JITTER)
+    jitter = np.where(np.arange(width) < TREND_INPUTS, TREND_JITTER, FEATURE_JITTER) / np.sqrt(lives)
     return inputs + np.random.default_rng(seed).normal(0, jitter, (count, 1, width))

@@ -48,8 +48,8 @@ def curve_inputs(timeline: Timeline) -> np.ndarray:
     return np.column_stack([np.log(timeline.clock_seconds), np.exp(peak)])
 
 
-def snapshot_series(timeline: Timeline, names: Sequence[str]) -> np.ndarray:
-    """The small network's input. (snapshots from the onset, TREND_INPUTS + names).
+def snapshot_series(timeline: Timeline, names: Sequence[str]) -> tuple[np.ndarray, np.ndarray]:
+    """The small network's input, (snapshots from the onset, TREND_INPUTS + names), and their rows.
 
     A feature x becomes asinh((x − median)/(|median| + σ)), with median and σ from before the onset:
     like a log ratio, but for either sign.
@@ -59,8 +59,9 @@ def snapshot_series(timeline: Timeline, names: Sequence[str]) -> np.ndarray:
     centre = np.median(baseline, axis=0)
     unit = np.abs(centre) + baseline.std(axis=0)
     relative = np.arcsinh((values - centre) / np.where(unit > 0, unit, 1))
+    rows = np.arange(len(values))[timeline.onset :]
     level = np.exp(log_levels(timeline))
-    return np.column_stack([curve_inputs(timeline), level[timeline.onset :], relative[timeline.onset :]])
+    return np.column_stack([curve_inputs(timeline), level[rows], relative[rows]]), rows
 
 
 def segment_series(timeline: Timeline, names: Sequence[str]) -> tuple[np.ndarray, np.ndarray]:

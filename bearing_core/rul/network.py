@@ -40,8 +40,8 @@ class Network:
         from bearing_core.rul.layers import builder
         from bearing_core.training import isolated, restore
 
-        series, ends = network_series(timeline, rows, self.features, self.settings)
-        series = self.scaled(series)
+        series, series_rows = network_series(timeline, self.features, self.settings)
+        series, ends = self.scaled(series), np.searchsorted(series_rows, rows, side="right") - 1
         outputs = np.empty((len(self.weights), len(rows)))
         with isolated():
             for output, weights in zip(outputs, self.weights, strict=True):
@@ -56,10 +56,7 @@ class Network:
 
 
 def network_series(
-    timeline: Timeline, rows: np.ndarray, features: tuple[str, ...], settings: RulSettings
+    timeline: Timeline, features: tuple[str, ...], settings: RulSettings
 ) -> tuple[np.ndarray, np.ndarray]:
-    """A life's unscaled inputs, (steps, inputs), and the step at which each of `rows` ends."""
-    if settings.network == "paper":
-        series, series_rows = segment_series(timeline, features)
-        return series, np.searchsorted(series_rows, rows, side="right") - 1
-    return snapshot_series(timeline, features), rows - timeline.onset
+    """A life's unscaled inputs, (steps, inputs), and the row of the life that each step belongs to."""
+    return (segment_series if settings.network == "paper" else snapshot_series)(timeline, features)

@@ -1,6 +1,6 @@
 """How good one bearing's predictions were. Tables have the columns of `rul.parquet`."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 import pandas as pd
@@ -15,7 +15,7 @@ LAST_SHARE = 0.3
 
 def score_life(table: pd.DataFrame) -> Scores:
     """Every score of one failed life. Those taken after the alarm are None if it came too late."""
-    warned = table[(table["life_fraction_true"] > 0)]
+    warned = table[table["life_fraction_true"] > 0]
     true = warned["rul_seconds_true"]
     below, above = np.log(true / warned["rul_low_seconds"]), np.log(warned["rul_high_seconds"] / true)
     width = below + above
@@ -25,7 +25,7 @@ def score_life(table: pd.DataFrame) -> Scores:
     early = 1 - halfway["rul_seconds"] / halfway["rul_seconds_true"]
     return _plain(
         {
-            **fraction_errors(table["life_fraction"], table["life_fraction_true"]),
+            **fraction_errors(table),
             "log_time_error": log_time_error(table),
             "coverage": _coverage(warned),
             "fleet_life_coverage": _coverage(
@@ -41,9 +41,9 @@ def score_life(table: pd.DataFrame) -> Scores:
     )
 
 
-def fraction_errors(predicted: pd.Series | float, true: pd.Series) -> Scores:
+def fraction_errors(table: pd.DataFrame) -> Scores:
     """Paper A's equations 16 and 17, over the rows that have a true life fraction."""
-    errors = predicted - true
+    errors = table["life_fraction"] - table["life_fraction_true"]
     return _plain({"rmse": np.sqrt((errors**2).mean()), "mae": errors.abs().mean()})
 
 
@@ -65,11 +65,27 @@ def phm_score(percent_early: np.ndarray) -> np.ndarray:
 
 def over_bearings(bearings: Mapping[str, Scores]) -> dict[str, object]:
     """The mean of each score over the bearings that have it, and under `bearings` each one's own."""
+    return {**_means(bearings), "bearings": dict(bearings)}
+
+
+def over_seeds(seeds: Sequence[Mapping[str, Scores]]) -> dict[str, object]:
+    """From each seed's scores by bearing: the standard deviation of their means, and of each bearing's."""
+
+    def spread(scores: list[Scores]) -> Scores:
+        return _plain(pd.DataFrame(scores, dtype=float).std().to_dict())
+
+    return {
+        "spread": spread([_means(bearings) for bearings in seeds]),
+        "bearings": {name: spread([bearings[name] for bearings in seeds]) for name in seeds[0]},
+    }
+
+
+def _means(bearings: Mapping[str, Scores]) -> Scores:
     scores = pd.DataFrame(list(bearings.values()), dtype=float)
     means = scores.mean().to_dict()
-    if "interval_ratio" in scores:
+    if "interval_ratio" in scores:  # a ratio's mean is geometric
         means["interval_ratio"] = np.exp(np.log(scores["interval_ratio"]).mean())
-    return {**_plain(means), "bearings": dict(bearings)}
+    return _plain(means)
 
 
 def _coverage(table: pd.DataFrame) -> float:

@@ -17,7 +17,7 @@ class RulSettings(Strict):
     network: Literal["small", "paper"] = "small"
     """`small` is blended with a three-parameter curve. `paper` is paper A's full-size network, alone."""
     hidden: int = Field(8, ge=1, le=512)
-    """Units in each direction of the small network."""
+    """Units in each direction of the small BiLSTM. A one-way cell gets twice as many."""
     window: int = Field(8, ge=1, le=256)
     """Consecutive snapshots that the small network reads, or segments that the paper's reads."""
     steps: int = Field(60, ge=1, le=100_000)

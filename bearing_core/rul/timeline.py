@@ -10,8 +10,6 @@ from bearing_core.health.onset import sigma_onset
 from bearing_core.life import History, Life
 from bearing_core.rul.settings import RulSettings
 
-FITTING_ROWS = 64
-
 
 @dataclass(frozen=True)
 class Timeline:
@@ -75,14 +73,6 @@ class Timeline:
             fraction[self.onset :] = self.true_seconds[self.onset :] / self.true_seconds[self.onset]
         return fraction
 
-    def fitting_rows(self, count: int = FITTING_ROWS) -> np.ndarray:
-        """`count` rows spread evenly from the onset to just before failure.
-
-        A short life repeats rows, so that every life weighs the same and a long one costs no more.
-        """
-        rows = np.flatnonzero(self.true_fraction > 0)
-        return rows[((np.arange(count) + 0.5) * len(rows) / count).astype(int)]
-
 
 def timelines(histories: Iterable[History], settings: RulSettings) -> dict[str, Timeline]:
     """By bearing id, the lives that take part: all but fixed-state recordings and bad data."""
@@ -91,3 +81,11 @@ def timelines(histories: Iterable[History], settings: RulSettings) -> dict[str, 
         for history in histories
         if history.life.bearing.life != "none" and history.status != "bad_data"
     }
+
+
+def evenly(rows: np.ndarray, count: int) -> np.ndarray:
+    """`count` of `rows`, evenly spread, with repeats if need be.
+
+    So all lives weigh alike, and long ones cost no more.
+    """
+    return rows[((np.arange(count) + 0.5) * len(rows) / count).astype(int)]
