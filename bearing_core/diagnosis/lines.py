@@ -16,7 +16,10 @@ SLIP = 0.035
 SLIP_AND_SPEED = 0.045
 # Noise reaches this ratio in one bin of 65,000.
 VISIBLE = 4.0
+# Lines this share of a candidate's height make it one of a series.
 LIKE_HEIGHT = 0.6
+# In a frame. Fewer cannot be told from a drift in amplitude.
+FEWEST_CYCLES = 5
 MOST_CANDIDATES = 8
 
 
@@ -48,9 +51,15 @@ def find_shaft(spectra: Demodulation, stated_hz: float) -> float | None:
     plain[_is_mains(harmonics, 1.5 * spectra.resolution_hz)] = 0
     ratio = np.concatenate([spectra.heights(harmonics), plain[None]])
     first, second = np.log1p(np.square(ratio / VISIBLE)).sum(axis=0)
-    # With no fundamental under it, the second harmonic may be the cage's fifth.
-    best = int(np.argmax(first + np.minimum(second / 2, first)))
-    return float(hz[best]) if 0 < best < len(hz) - 1 and ratio[:, 0, best].max() >= VISIBLE else None
+    # A slope is the skirt of a line outside the range.
+    rising = np.diff(first) > 0
+    peaks = np.flatnonzero(rising[:-1] & ~rising[1:]) + 1
+    peaks = peaks[ratio[:, 0, peaks].max(axis=0) >= VISIBLE]
+    if len(peaks) == 0:
+        return None
+    # The second harmonic only sharpens the estimate, since the cage's fifth lies near it.
+    near = np.abs(hz - hz[peaks[first[peaks].argmax()]]) <= spectra.resolution_hz / 4
+    return float(hz[np.argmax((first + np.minimum(second / 2, first)) * near)])
 
 
 def find_lines(
@@ -119,7 +128,9 @@ def _grid(spectra: Demodulation, low_hz: float, high_hz: float) -> np.ndarray:
 def _candidates(spectra: Demodulation, low_hz: float, high_hz: float) -> Iterator[Line]:
     """The series whose fundamentals peak between two frequencies, strongest first."""
     margin = spectra.resolution_hz
-    hz = _grid(spectra, max(low_hz - margin, 0), high_hz + margin)
+    if low_hz < FEWEST_CYCLES * margin:
+        return
+    hz = _grid(spectra, low_hz - margin, high_hz + margin)
     heights = spectra.heights(np.outer(HARMONICS, hz))
     fundamental, overtone = heights[:, 0], heights[:, 1:].max(axis=1)
     ratio = 2 * fundamental * overtone / np.maximum(fundamental + overtone, 1e-9)

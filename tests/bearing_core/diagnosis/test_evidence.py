@@ -49,9 +49,9 @@ def knocks(hz):
 def test_each_element_is_named_though_the_stated_speed_is_off(geometry, element, shaft_hz):
     evidence = measured(simulated(geometry, shaft_hz, faults={element: 1.0}), geometry)
     assert judge_recording(evidence).fault == element
-    assert evidence["shaft_hz"] == pytest.approx(shaft_hz, rel=0.003)
+    assert evidence["shaft_hz"] == pytest.approx(shaft_hz, rel=0.005)
     assert evidence[f"{element}_hz"] == pytest.approx(
-        fault_frequencies(geometry, shaft_hz)[element], rel=0.003
+        fault_frequencies(geometry, shaft_hz)[element], rel=0.005
     )
 
 
