@@ -1,1 +1,38 @@
-"""Health, remaining life and diagnosis of rolling bearings."""
+"""Health, remaining life and diagnosis of rolling bearings.
+
+Names load on first use, so importing this package is quick, and brings in neither Prefect nor torch.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from bearing_core.errors import BearingError, InputError
+    from bearing_core.features.entropy import entropies
+    from bearing_core.hmm import GMMHMM
+    from bearing_core.prediction import load_model
+    from bearing_core.recordings.discovery import open_dataset
+    from bearing_core.signals.eemd import eemd
+
+__version__ = "0.1.0"
+__all__ = ["GMMHMM", "BearingError", "InputError", "eemd", "entropies", "load_model", "open_dataset"]
+
+_MODULES = {
+    "BearingError": "errors",
+    "GMMHMM": "hmm",
+    "InputError": "errors",
+    "eemd": "signals.eemd",
+    "entropies": "features.entropy",
+    "load_model": "prediction",
+    "open_dataset": "recordings.discovery",
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _MODULES:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module(f"{__name__}.{_MODULES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return sorted({*globals(), *__all__})

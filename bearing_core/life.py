@@ -78,6 +78,4 @@ class History:
     def status(self) -> str:
         """The status at the newest snapshot."""
         rejected = len(self.life.rejected)
-        return (
-            "bad_data" if len(self.life) == 0 or rejected > len(self.life) else self.health["status"].iloc[-1]
-        )
+        return "bad_data" if len(self.life) == 0 or rejected > len(self.life) else self.health["status"].iloc[-1]

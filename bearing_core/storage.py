@@ -1,10 +1,11 @@
 """Local folders and S3 behind one small interface, in which an outage never reads as "not there"."""
 
 import os
+import shutil
 import stat
 import uuid
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -64,9 +65,7 @@ def _filesystem(uri: str) -> Iterator[Any]:
     except (FileNotFoundError, FileExistsError):
         raise
     except (PermissionError, NoCredentialsError):
-        raise InputError(
-            f"access to {uri} was refused: check the AWS credentials in the environment"
-        ) from None
+        raise InputError(f"access to {uri} was refused: check the AWS credentials in the environment") from None
     except (BotoCoreError, TransportError, OSError) as error:
         if "PreconditionFailed" in str(error.__cause__):
             raise FileExistsError(uri) from None
@@ -93,6 +92,26 @@ def write(uri: str, content: bytes, *, exclusive: bool = False) -> None:
         (os.link if exclusive else os.replace)(partial, path)
     finally:
         partial.unlink(missing_ok=True)
+
+
+def write_folder(uri: str, contents: Mapping[str, bytes]) -> None:
+    """Publish a new folder. Locally it appears whole; on S3 its files appear in order, so put the manifest last."""
+    parent, _, name = uri.rpartition("/")
+    target = uri if is_remote(uri) else f"{parent}/.{name}.partial"
+    for path, content in contents.items():
+        write(f"{target}/{path}", content)
+    if target != uri:
+        Path(target).rename(uri)
+
+
+def remove(uri: str) -> None:
+    """Delete a file or a folder, if it is there."""
+    if not is_remote(uri) and Path(uri).is_dir():
+        shutil.rmtree(uri, ignore_errors=True)
+        return
+    for entry in list_files(uri):  # one by one, since fsspec's `rm` would read a path as a pattern
+        with _filesystem(uri) as files, suppress(FileNotFoundError):
+            files.rm_file(entry.uri)
 
 
 def list_files(uri: str) -> list[Entry]:

@@ -21,13 +21,9 @@ def rank_features(lives: Sequence[pd.DataFrame]) -> dict[str, float]:
     A life is first smoothed to the means of 20 consecutive stretches, so that the index measures
     the trend and not the noise, however often the life was sampled.
     """
-    scores = [
-        pd.Series(monotonicity(_smoothed(life.to_numpy(dtype=float)).T), index=life.columns) for life in lives
-    ]
+    scores = [pd.Series(monotonicity(_smoothed(life.to_numpy(dtype=float)).T), index=life.columns) for life in lives]
     mean = pd.concat(scores, axis=1, join="inner").mean(axis=1)
-    return {
-        str(name): float(score) for name, score in mean.sort_values(ascending=False, kind="stable").items()
-    }
+    return {str(name): float(score) for name, score in mean.sort_values(ascending=False, kind="stable").items()}
 
 
 def select_features(ranking: Mapping[str, float], *, at_least: int) -> tuple[str, ...]:

@@ -53,8 +53,3 @@ class Recipe(Strict):
     hop: int
     """Points from one short segment to the next."""
     version: int = ALGORITHM_VERSION
-
-    @property
-    def overlap(self) -> int:
-        """How many following short segments share points with each one."""
-        return SHORT_POINTS // self.hop - 1

@@ -47,7 +47,9 @@ def measure_snapshot(waveform: np.ndarray, bearing: Bearing, recipe: Recipe) -> 
     features = SnapshotFeatures(
         points=waveform.shape[1],
         levels=np.array([channel.std(dtype=np.float64) for channel in waveform]),
-        long_segments=_in_chunks(_denoising_features, cut_segments(signal, points=LONG_POINTS, hop=LONG_POINTS), recipe),
+        long_segments=_in_chunks(
+            _denoising_features, cut_segments(signal, points=LONG_POINTS, hop=LONG_POINTS), recipe
+        ),
         imf_segments=_in_chunks(_imf_features, cut_segments(signal, points=SHORT_POINTS, hop=recipe.hop), recipe),
         evidence=measure_evidence(waveform[0], sample_rate=native_rate, rpm=bearing.rpm, geometry=bearing.geometry),
     )

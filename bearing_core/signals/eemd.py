@@ -34,7 +34,12 @@ def eemd(
     signal's standard deviation, in ± pairs (an odd trial out adds none), and sifts each IMF `siftings`
     times. A signal's result depends on `seed`, but not on its scale or on the rest of the batch.
     """
-    for name, count, least in (("trials", trials, 1), ("imfs", imfs, 1), ("siftings", siftings, 1), ("seed", seed, 0)):
+    for name, count, least in (
+        ("trials", trials, 1),
+        ("imfs", imfs, 1),
+        ("siftings", siftings, 1),
+        ("seed", seed, 0),
+    ):
         if not isinstance(count, int | np.integer) or count < least:
             raise InputError(f"{name} must be a whole number from {least} up, not {count!r}")
     if not 0 <= noise <= 100:

@@ -94,7 +94,11 @@ def _define(function: Any, result: Any, signatures: list[tuple[Any, ...]], emit:
     def result_of(*given: Any) -> Any:
         return result if any(all(map(matches, given, wanted)) for wanted in signatures) else None
 
-    typers = {1: lambda a: result_of(a), 2: lambda a, b: result_of(a, b), 3: lambda a, b, c: result_of(a, b, c)}
+    typers = {
+        1: lambda a: result_of(a),
+        2: lambda a, b: result_of(a, b),
+        3: lambda a, b, c: result_of(a, b, c),
+    }
     type_callable(function)(lambda context: typers[len(signatures[0])])
 
     def lower(context: Any, builder: Any, signature: Any, values: Any) -> Any:

@@ -15,6 +15,8 @@ from typing import Any, TypeVar
 
 import numpy as np
 import pandas as pd
+import pydantic_core
+import xxhash
 from pydantic import BaseModel, ConfigDict, TypeAdapter
 
 from bearing_core.errors import Damaged
@@ -74,6 +76,20 @@ def decode(kind: type[Value], content: bytes) -> Value:
             return from_parts(kind, arrays["document"].tobytes(), arrays)
     except (zipfile.BadZipFile, zlib.error, ValueError, KeyError, EOFError, OSError, RuntimeError) as error:
         raise Damaged(f"a stored {kind.__name__} is damaged ({type(error).__name__})") from error
+
+
+def digest(*values: object) -> str:
+    """A key that changes with any part of `values`."""
+    document, arrays = to_parts(values)
+    hasher = xxhash.xxh3_128(document.encode())
+    for array in arrays.values():
+        hasher.update(array.tobytes())
+    return hasher.hexdigest()
+
+
+def to_json(value: object) -> bytes:
+    """A document for people and other programs: indented, and with no NaN."""
+    return pydantic_core.to_json(value, indent=2, inf_nan_mode="null") + b"\n"
 
 
 @cache

@@ -1,0 +1,113 @@
+"""Commands that judge bearings at once, with no server and no cluster."""
+
+from dataclasses import asdict
+from typing import Annotated
+
+from typer import Argument, Option
+
+from bearing_cli.options import DEFAULT_STORE, Data, Json, Report, StoreUri, Workers
+from bearing_cli.output import print_fleet, print_json, print_table
+from bearing_core.errors import InputError
+from bearing_core.report.wording import evidence_rows
+
+GEOMETRY = "BALLS,BALL_MM,PITCH_MM[,ANGLE]"
+
+
+def predict(
+    data: Data,
+    model: Annotated[str | None, Option(metavar="ID", help="A run to use in place of the champion.")] = None,
+    store: StoreUri = DEFAULT_STORE,
+    workers: Workers = None,
+    report: Report = None,
+    as_json: Json = False,
+) -> None:
+    """The state of each bearing at its newest snapshot, from the champion."""
+    from bearing_core.facts import DataFacts
+    from bearing_core.prediction import judge_fleet, load_model, plan_for
+    from bearing_core.recordings.discovery import open_dataset
+    from bearing_core.results import Findings, summarise_fleet
+
+    _check_report(report)
+    dataset, predictor = open_dataset(data), load_model(store, model)
+    chosen = predictor.model_for(dataset)
+    plans = plan_for(chosen, dataset)
+    findings = Findings(DataFacts.of(dataset), chosen, judge_fleet(predictor.store, chosen, plans, workers=workers))
+    summary = {"model": chosen.run_id, "model_dataset": chosen.dataset, **summarise_fleet(findings)}
+    if report:
+        from bearing_core.report.page import render_report
+
+        summary["report"] = _write_report(report, render_report(findings, plans))
+    if as_json:
+        print_json(summary)
+        return
+    print(f"Model {chosen.run_id}, trained on {chosen.dataset}")
+    print_fleet(summary)
+    if report:
+        print(f"Report: {summary['report']}")
+
+
+def diagnose(
+    file: Annotated[str, Argument(help="One recording.", metavar="FILE")],
+    sample_rate: Annotated[float, Option(metavar="HZ", help="Samples a second.")],
+    rpm: Annotated[float, Option(metavar="N", help="The shaft's speed.")],
+    geometry: Annotated[str, Option(metavar=GEOMETRY, help="Count, diameters, and the contact angle in degrees.")],
+    channel: Annotated[
+        str | None, Option(metavar="C", help="A column number from 0, a column name or a MAT variable.")
+    ] = None,
+    report: Report = None,
+    as_json: Json = False,
+) -> None:
+    """Name the fault in one recording from its envelope spectrum. Needs no model."""
+    from bearing_core import storage
+    from bearing_core.diagnosis.evidence import measure_evidence
+    from bearing_core.diagnosis.verdict import judge_recording
+    from bearing_core.recordings.dataset import Bearing, Geometry, Sensor
+    from bearing_core.recordings.limits import check_size
+    from bearing_core.recordings.waveforms import read_waveform
+    from bearing_core.schema import validate
+
+    _check_report(report)
+    if not (1 <= sample_rate <= 1e9 and 0.01 <= rpm <= 1e7):
+        raise InputError("--sample-rate must be from 1 to 1e9 Hz, and --rpm from 0.01 to 1e7")
+    parts = geometry.split(",")
+    if len(parts) not in (3, 4):
+        raise InputError(f"--geometry takes {GEOMETRY}, like 8,7.92,34.55")
+    shape = validate(Geometry, dict(zip(Geometry.model_fields, parts, strict=False)), source="--geometry")
+    sensor = Sensor(sample_rate, (int(channel) if channel and channel.isdecimal() else channel,))
+    uri = storage.absolute(file)
+    listed = storage.list_files(uri)
+    if [entry.uri for entry in listed] != [uri]:
+        raise InputError(f"{file} is not a file")
+    check_size(uri, listed[0].size)
+    signal = read_waveform(storage.read(uri), file, sensor)[0]
+    verdict = judge_recording(measure_evidence(signal, sample_rate=sample_rate, rpm=rpm, geometry=shape))
+    summary = {name: value for name, value in asdict(verdict).items() if not name.startswith("stack_")}
+    if report:
+        from bearing_core.report.recording import render_recording
+
+        bearing = Bearing(file, file, rpm=rpm, geometry=shape, sensor=sensor)
+        summary["report"] = _write_report(report, render_recording(signal, bearing, verdict))
+    if as_json:
+        print_json(summary)
+        return
+    print(f"Verdict: {verdict.fault}. {verdict.reason}\nShaft speed: {verdict.shaft_hz:.2f} Hz")
+    print_table(evidence_rows(verdict.evidence))
+    if report:
+        print(f"Report: {summary['report']}")
+
+
+def _check_report(location: str | None) -> None:
+    # This also keeps a slip of the hand from overwriting a recording.
+    if location is not None and not location.lower().endswith((".html", ".htm")):
+        raise InputError(f"--report needs a file name that ends in .html, not {location}")
+
+
+def _write_report(location: str, page: bytes) -> str:
+    from bearing_core import storage
+
+    uri = storage.absolute(location)
+    try:
+        storage.write(uri, page)
+    except OSError as error:
+        raise InputError(f"cannot write {location}: {error.strerror or error}") from None
+    return uri

@@ -1,0 +1,40 @@
+"""The `bearing` command. Each command imports what it needs when it runs, so that `--help` is quick."""
+
+import sys
+
+import typer
+
+from bearing_cli import data, judging, service, training
+from bearing_core import __version__
+from bearing_core.errors import BearingError, InputError
+
+app = typer.Typer(
+    help=f"Health, fault and remaining life of rolling bearings, from vibration recordings (version {__version__}).",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,  # its tracebacks show local variables, which may hold credentials
+    rich_markup_mode=None,
+)
+for command in (
+    training.demo,
+    data.simulate,
+    data.inspect,
+    training.run,
+    judging.predict,
+    judging.diagnose,
+    training.grid,
+    service.runs,
+    service.promote,
+    service.serve,
+    service.deploy,
+):
+    app.command()(command)
+
+
+def main() -> None:
+    """Exit with 0 when done, 2 when the input or the settings are wrong, and 1 for anything else."""
+    try:
+        app(prog_name="bearing")
+    except BearingError as error:
+        print(f"Error: {error}", file=sys.stderr)
+        sys.exit(2 if isinstance(error, InputError) else 1)

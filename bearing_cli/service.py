@@ -1,0 +1,156 @@
+"""Commands that operate the system: runs, champions, schedules and work pools."""
+
+import os
+import sys
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+from bearing_cli.options import (
+    DEFAULT_STORE,
+    Config,
+    Data,
+    Json,
+    Overrides,
+    Preset,
+    Scheduler,
+    StoreUri,
+    Workers,
+)
+from bearing_cli.output import print_json, print_table
+from bearing_cli.training import check_inputs
+from bearing_core.errors import InputError
+from bearing_core.report.wording import number, percent
+
+NIGHTLY, EVERY_TEN_MINUTES = "0 2 * * *", "*/10 * * * *"
+LISTED = ("run_id", "dataset", "simulated", "promoted", "promotion_reason", "stages", "out_of_fold", "uri")
+
+Cron = Annotated[str, Option(metavar="EXPR", help="When to retrain, in UTC.")]
+MonitorCron = Annotated[str, Option(metavar="EXPR", help="When to judge new snapshots.")]
+Horizon = Annotated[float | None, Option(help="Emit an event when a lower bound of time left falls under this.")]
+Name = Annotated[str | None, Option(help="A suffix for the deployments' names, for several datasets on one server.")]
+
+
+def runs(store: StoreUri = DEFAULT_STORE, as_json: Json = False) -> None:
+    """List the runs with their scores, newest first."""
+    from statistics import fmean
+
+    from bearing_core.store.champions import champions
+    from bearing_core.store.layout import open_store
+    from bearing_core.store.runs import finished_runs
+
+    opened = open_store(store)
+    reigning = champions(opened)
+    listed = [
+        {name: summary[name] for name in LISTED}
+        | {
+            "champion": any(champion.run_id == summary["run_id"] for champion in reigning),
+            "out_of_fold_error": fmean(summary["out_of_fold"].values()) if summary["out_of_fold"] else None,
+            "rmse": (summary["rul"] or {}).get("rmse"),
+            "accuracy": (summary["diagnosis"] or {}).get("accuracy"),
+        }
+        for summary in finished_runs(opened)
+    ]
+    if as_json:
+        print_json({"runs": listed, "champions": reigning})
+        return
+    print_table(
+        [
+            {
+                "Run": run["run_id"],
+                "Dataset": run["dataset"] + (" (simulated)" if run["simulated"] else ""),
+                "Role": "champion" if run["champion"] else "",
+                "Out-of-fold error": number(run["out_of_fold_error"]),
+                "RMSE": number(run["rmse"]),
+                "Diagnosis": percent(run["accuracy"]),
+                "Decision": f"{'promoted' if run['promoted'] else 'not promoted'}: {run['promotion_reason']}",
+            }
+            for run in listed
+        ]
+    )
+    if not listed:
+        print(f"{opened.uri} has no finished run.")
+
+
+def promote(
+    run_id: Annotated[str, Argument(help="A run from `bearing runs`.", metavar="ID")],
+    store: StoreUri = DEFAULT_STORE,
+    as_json: Json = False,
+) -> None:
+    """Make a run its dataset's champion, or roll back to it."""
+    from bearing_core.store import promotion
+    from bearing_core.store.layout import open_store
+
+    champion = promotion.promote(open_store(store), run_id)
+    if as_json:
+        print_json(champion)
+    else:
+        print(f"Run {champion.run_id} is the champion for {champion.dataset}.")
+
+
+def serve(
+    data: Data,
+    cron: Cron = NIGHTLY,
+    monitor_cron: MonitorCron = EVERY_TEN_MINUTES,
+    horizon_hours: Horizon = None,
+    port: Annotated[int, Option(min=1, max=65535, help="The Prefect UI's port, on loopback.")] = 4200,
+    name: Name = None,
+    store: StoreUri = DEFAULT_STORE,
+    config: Config = None,
+    preset: Preset = "default",
+    overrides: Overrides = None,
+    workers: Workers = None,
+    scheduler: Scheduler = None,
+) -> None:
+    """Serve retrain, monitor and grid, with a Prefect server and UI unless PREFECT_API_URL names one."""
+    from bearing_core import storage
+    from bearing_core.settings import load_settings
+    from bearing_core.store.layout import slug
+    from deployments.service import Service
+    from flows.server import prefect_api, without_credentials
+
+    settings = load_settings(preset=preset, config=config, overrides=overrides or ())
+    data, store = check_inputs(data, store, settings)
+    service = Service(data, store, settings, cron, monitor_cron, horizon_hours, workers, scheduler, name)
+    home = Path.home() / ".bearing-flows" / slug(store) if storage.is_remote(store) else Path(store, "prefect")
+    with prefect_api(home=home, port=port) as wait_for_server:
+        from deployments import serving
+
+        address = without_credentials(wait_for_server()).rstrip("/").removesuffix("/api")
+        print(f"Serving retrain ({cron}), monitor ({monitor_cron}) and grid. Ctrl-C stops.", file=sys.stderr)
+        print(f"Prefect UI: {address}", flush=True)
+        serving.serve(service)
+
+
+def deploy(
+    data: Data,
+    pool: Annotated[str, Option(help="The process work pool. It is created if need be.")] = "bearing",
+    cron: Cron = NIGHTLY,
+    monitor_cron: MonitorCron = EVERY_TEN_MINUTES,
+    horizon_hours: Horizon = None,
+    name: Name = None,
+    store: StoreUri = DEFAULT_STORE,
+    config: Config = None,
+    preset: Preset = "default",
+    overrides: Overrides = None,
+    workers: Workers = None,
+    scheduler: Scheduler = None,
+) -> None:
+    """Register retrain, monitor and grid with a work pool of the server at PREFECT_API_URL."""
+    from bearing_core import storage
+    from bearing_core.settings import load_settings
+    from deployments.service import Service
+    from flows.server import prefect_api
+
+    if not os.environ.get("PREFECT_API_URL"):
+        raise InputError("set PREFECT_API_URL to the server that has the work pool, or use `bearing serve`")
+    settings = load_settings(preset=preset, config=config, overrides=overrides or ())
+    # The data is not opened: it may be uploaded later, or be visible only to the pool's workers.
+    data, store = storage.absolute(data), storage.absolute(store)
+    service = Service(data, store, settings, cron, monitor_cron, horizon_hours, workers, scheduler, name)
+    with prefect_api() as wait_for_server:
+        from deployments import work_pool
+
+        wait_for_server()
+        print(f"Deployed to the pool {pool}: {', '.join(work_pool.deploy(service, pool))}")

@@ -1,0 +1,32 @@
+"""Templates, with everything that they print escaped."""
+
+from functools import cache
+from importlib.resources import files
+from typing import Any
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+
+from bearing_core.report import wording
+
+
+def render(template: str, **values: Any) -> bytes:
+    return _environment().get_template(template).render(values).encode(errors="replace")
+
+
+@cache
+def _environment() -> Environment:
+    environment = Environment(
+        loader=PackageLoader("bearing_core.report"),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    environment.policies["json.dumps_kwargs"] = {"separators": (",", ":"), "allow_nan": False}
+    environment.globals.update(wording=wording, plotly_js=_plotly_js)
+    return environment
+
+
+def _plotly_js() -> str:
+    """Pages carry their own copy, so that they work offline."""
+    return (files("plotly") / "package_data" / "plotly.min.js").read_text("utf-8")

@@ -1,0 +1,94 @@
+"""Charts of one recording: its envelope spectrum, its IMFs and its denoising."""
+
+from collections.abc import Mapping
+
+import numpy as np
+
+from bearing_core.diagnosis.evidence import evidence_spectrum
+from bearing_core.features.settings import LONG_POINTS, Recipe
+from bearing_core.recordings.dataset import Bearing
+from bearing_core.report.charts import BLACK, BLUE, GREY, Chart, chart, line, marker, peaks
+
+HARMONICS = 3
+SHOWN_POINTS = 1024
+DASHES = {"outer": "dash", "inner": "dot", "ball": "dashdot", "cage": "longdash"}
+
+
+def envelope_chart(
+    signals: Mapping[str, np.ndarray],
+    bearing: Bearing,
+    evidence: Mapping[str, Mapping[str, float | None]],
+    fault: str | None,
+) -> list[Chart]:
+    """Envelope spectra of an earlier and a later recording, or of one, with the fault frequencies marked."""
+    assert bearing.sensor is not None
+    traces = []
+    for (name, signal), style in zip(reversed(list(signals.items())), ((BLUE, "solid"), (GREY, "dot")), strict=False):
+        hz, amplitude = evidence_spectrum(
+            signal, sample_rate=bearing.sensor.sample_rate, rpm=bearing.rpm, geometry=bearing.geometry
+        )
+        if len(hz):
+            traces.append(line(name, *peaks(hz, amplitude), style[0], dash=style[1], showlegend=True))
+    marks = [
+        marker(
+            harmonic * (found["hz"] or 0),
+            element if harmonic == 1 else f"{harmonic} × {element}",
+            colour=BLACK + "70",
+            dash=DASHES[element],
+        )
+        for element, found in evidence.items()
+        for harmonic in range(1, 1 + (HARMONICS if element == fault else 1))
+    ]
+    note = "Vertical lines mark where each element's fault would show." if marks else ""
+    axes = {"x": "Frequency (Hz)", "y": "Envelope amplitude (g)"}
+    return [chart("Envelope spectrum", traces, note=note, shapes=marks, **axes)] if traces else []
+
+
+def denoising_charts(signal: np.ndarray, sample_rate: float, recipe: Recipe) -> list[Chart]:
+    """A recording's first segment: its IMFs with their Kρ, and its waveform and spectrum before and after denoising."""
+    from bearing_core.features.snapshot import amplitude_spectrum, decompose, resample
+    from bearing_core.signals.selection import KEPT_IMFS, denoise, k_rho
+
+    segment = resample(signal, sample_rate, recipe.sample_rate)[:LONG_POINTS].astype(np.float64)
+    imfs = decompose(segment, recipe)
+    scores, denoised = k_rho(imfs, segment), denoise(imfs, segment)
+    kept = np.argsort(-scores, kind="stable")[:KEPT_IMFS]
+    ms = (1000 * np.arange(len(segment))[:SHOWN_POINTS] / recipe.sample_rate).round(3)
+    hz = np.fft.rfftfreq(len(segment), 1 / recipe.sample_rate)
+
+    shown = imfs[:, :SHOWN_POINTS]
+    heights = 2.2 * np.abs(shown).max(axis=1, keepdims=True)
+    stacked = shown / np.where(heights > 0, heights, 1) - np.arange(len(imfs))[:, None]
+    traces = [line(f"IMF {n + 1}", ms, row, BLUE if n in kept else GREY, width=1) for n, row in enumerate(stacked)]
+    labels = [f"{n + 1}: Kρ {score:.2f}{' kept' if n in kept else ''}" for n, score in enumerate(scores)]
+    rows = {"tickvals": [-n for n in range(len(imfs))], "ticktext": labels, "zeroline": False}
+
+    def before_and_after(x: np.ndarray, before: np.ndarray, after: np.ndarray) -> list[Chart]:
+        return [
+            line("Recorded (wide)", x, before, GREY + "90", width=2.5),
+            line("Denoised (thin)", x, after, BLUE, width=1),
+        ]
+
+    return [
+        chart(
+            "IMFs, and the three that Kρ keeps",
+            traces,
+            x="Time (ms)",
+            y="IMF (each to its own scale)",
+            yaxis=rows,
+            showlegend=False,
+            height=460,
+        ),
+        chart(
+            "Waveform",
+            before_and_after(ms, segment[:SHOWN_POINTS], denoised[:SHOWN_POINTS]),
+            x="Time (ms)",
+            y="Acceleration (g)",
+        ),
+        chart(
+            "Spectrum",
+            before_and_after(hz, amplitude_spectrum(segment), amplitude_spectrum(denoised)),
+            x="Frequency (Hz)",
+            y="Amplitude (g)",
+        ),
+    ]

@@ -1,0 +1,150 @@
+"""The feature cache, in two levels.
+
+A snapshot's entry is keyed by the file's content and the recipe, so a file is decomposed once,
+wherever it moves. A block gathers the entries of consecutive files and is keyed by their listing,
+so an unchanged life is read back in a few requests, without opening a recording.
+"""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import PurePosixPath
+
+import numpy as np
+import pandas as pd
+import xxhash
+
+from bearing_core import storage
+from bearing_core.errors import BadSnapshot
+from bearing_core.features.settings import Recipe
+from bearing_core.recordings.dataset import Bearing, SnapshotFile
+from bearing_core.recordings.limits import check_size
+from bearing_core.store.codec import digest
+from bearing_core.store.layout import Store
+
+BLOCKS = "cache/blocks"
+# A block is a few seconds of work.
+BLOCK_POINTS, BLOCK_FILES = 2**21, 256
+BYTES_PER_POINT = {".npy": 4, ".wav": 2, ".mat": 8, ".parquet": 4}
+TEXT_BYTES_PER_POINT = 16
+
+
+@dataclass(frozen=True)
+class BlockPlan:
+    """Consecutive files of one bearing, and the name of their block."""
+
+    name: str
+    files: tuple[SnapshotFile, ...]
+
+    @property
+    def points(self) -> int:
+        return sum(map(_likely_points, self.files))
+
+
+@dataclass(frozen=True)
+class Entry:
+    """One snapshot's features."""
+
+    key: str
+    computed_by: str
+    points: int
+    levels: np.ndarray
+    long_segments: np.ndarray
+    imf_segments: np.ndarray
+    evidence: dict[str, float]
+
+
+@dataclass(frozen=True)
+class Block:
+    """The entries of a block's good files, column by column."""
+
+    problems: tuple[str | None, ...]
+    """For every file, why it cannot be used."""
+    entries: pd.DataFrame
+    """`key`, `computed_by`, `points`, and how many `long_segments` and `imf_segments` each has."""
+    levels: pd.DataFrame
+    evidence: pd.DataFrame
+    long_segments: np.ndarray
+    imf_segments: np.ndarray
+
+
+def plan_blocks(bearing: Bearing, files: Sequence[SnapshotFile], recipe: Recipe) -> Iterator[BlockPlan]:
+    """Cut a life into blocks, from its start, so that a new snapshot changes only the last."""
+    reading = _reading_key(bearing, recipe)
+    start = points = 0
+    for end, file in enumerate(files, 1):
+        points += _likely_points(file)
+        if points >= BLOCK_POINTS or end - start == BLOCK_FILES or end == len(files):
+            members = tuple(files[start:end])
+            listing = digest([(member.uri, member.version) for member in members])
+            yield BlockPlan(f"{digest(reading, members[0].uri)}-{listing}.npz", members)
+            start, points = end, 0
+
+
+def place_of(name: str) -> str:
+    """What a block shares with those that it supersedes: the recipe and the first file."""
+    return name.partition("-")[0]
+
+
+def load_block(store: Store, plan: BlockPlan, bearing: Bearing, recipe: Recipe, *, run_id: str) -> Block:
+    """A block's features. Whatever is absent or damaged is computed, and marked with `run_id`."""
+
+    def gather() -> Block:
+        entries, problems = [], []
+        reading = _reading_key(bearing, recipe)
+        for file in plan.files:
+            try:
+                entries.append(_load_entry(store, file, bearing, recipe, reading, run_id))
+                problems.append(None)
+            except BadSnapshot as error:
+                problems.append(str(error).removeprefix(f"{file.uri}: "))
+        return _as_block(entries, problems)
+
+    return store.at(BLOCKS).remember(plan.name, Block, gather)
+
+
+def read_recording(file: SnapshotFile) -> bytes:
+    """A recording's bytes. An outage is an error of the run, but a file that has gone is only a bad snapshot."""
+    check_size(file.uri, file.size)
+    try:
+        return storage.read(file.uri)
+    except FileNotFoundError:
+        raise BadSnapshot("it was removed after the listing") from None
+    except PermissionError:
+        raise BadSnapshot("permission to read it was denied") from None
+
+
+def _load_entry(store: Store, file: SnapshotFile, bearing: Bearing, recipe: Recipe, reading: str, run_id: str) -> Entry:
+    content = read_recording(file)
+    key = digest(reading, xxhash.xxh3_128_hexdigest(content), PurePosixPath(file.uri).suffix.lower())
+
+    def measure() -> Entry:
+        # The kernels load only when there is something to decompose.
+        from bearing_core.features.snapshot import measure_snapshot
+        from bearing_core.recordings.waveforms import read_waveform
+
+        assert bearing.sensor is not None
+        features = measure_snapshot(read_waveform(content, file.uri, bearing.sensor), bearing, recipe)
+        return Entry(key, run_id, **vars(features))
+
+    return store.remember(f"cache/snapshots/{key[:2]}/{key}.npz", Entry, measure)
+
+
+def _as_block(entries: Sequence[Entry], problems: Sequence[str | None]) -> Block:
+    rows = [(e.key, e.computed_by, e.points, len(e.long_segments), len(e.imf_segments)) for e in entries]
+    return Block(
+        problems=tuple(problems),
+        entries=pd.DataFrame(rows, columns=["key", "computed_by", "points", "long_segments", "imf_segments"]),
+        levels=pd.DataFrame([entry.levels for entry in entries]).rename(columns=lambda n: f"level_{n + 1}"),
+        evidence=pd.DataFrame([entry.evidence for entry in entries]),
+        long_segments=np.concatenate([entry.long_segments for entry in entries] or [[]]),
+        imf_segments=np.concatenate([entry.imf_segments for entry in entries] or [[]]),
+    )
+
+
+def _reading_key(bearing: Bearing, recipe: Recipe) -> str:
+    return digest(recipe.model_dump(exclude={"eemd": {"device"}}), bearing.sensor, bearing.rpm, bearing.geometry)
+
+
+def _likely_points(file: SnapshotFile) -> int:
+    suffix = file.uri[file.uri.rfind(".") :].lower()
+    return file.size // BYTES_PER_POINT.get(suffix, TEXT_BYTES_PER_POINT) + 1

@@ -1,0 +1,93 @@
+"""A store: one folder or S3 prefix that holds the cache, the runs and the champions.
+
+store.json               the format version
+runs/<run id>/           a run's summary, tables, report and model
+champions/<dataset>/     one numbered record for each promotion; the highest is in force
+notices/<dataset>/       what the monitor has already announced
+grids/<run id>/          a grid's leaderboard, plot and best settings
+cache/                   features and grid points; all of it can be computed again
+work/<run id>/           what a run's tasks hand to each other, removed when it ends
+"""
+
+import json
+import re
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import Any
+
+from bearing_core import storage
+from bearing_core.errors import Damaged, InputError
+from bearing_core.store.codec import Value, decode, digest, encode, to_json
+
+FORMAT_VERSION = 1
+MARKER = "store.json"
+
+
+@dataclass(frozen=True)
+class Store:
+    """A place in a store. Names are relative to it, and are never a user's text."""
+
+    uri: str
+
+    def at(self, name: str) -> "Store":
+        return Store(f"{self.uri}/{name}")
+
+    def names(self) -> list[str]:
+        return storage.list_names(self.uri)
+
+    def save(self, name: str, value: object) -> None:
+        storage.write(self.at(name).uri, encode(value))
+
+    def load(self, name: str, kind: type[Value]) -> Value:
+        return decode(kind, storage.read(self.at(name).uri))
+
+    def remember(self, name: str, kind: type[Value], compute: Callable[[], Value]) -> Value:
+        """The stored value. One that is absent or damaged is computed and stored."""
+        with suppress(FileNotFoundError, Damaged):
+            return self.load(name, kind)
+        value = compute()
+        self.save(name, value)
+        return value
+
+    def write_json(self, name: str, value: object, *, exclusive: bool = False) -> None:
+        storage.write(self.at(name).uri, to_json(value), exclusive=exclusive)
+
+    def read_json(self, name: str) -> dict[str, Any]:
+        uri = self.at(name).uri
+        with suppress(ValueError):
+            if isinstance(document := json.loads(storage.read(uri)), dict):
+                return document
+        raise Damaged(f"{uri} is damaged: it is not a JSON object")
+
+
+def open_store(location: str, *, create: bool = False) -> Store:
+    """The store at a folder or `s3://` prefix, once its format has been checked."""
+    store = Store(storage.absolute(location))
+    try:
+        if create and MARKER not in store.names():
+            store.write_json(MARKER, {"format": FORMAT_VERSION})
+        check_format(store.read_json(MARKER), store.uri)
+    except FileNotFoundError:
+        problem = "its bucket does not exist" if create else "`bearing run DATA` makes one, and --store names another"
+        raise InputError(f"there is no store at {store.uri}: {problem}") from None
+    except OSError as error:
+        raise InputError(f"cannot use {store.uri} as a store: {error.strerror}") from None
+    return store
+
+
+def check_format(manifest: dict[str, Any], uri: str) -> None:
+    """Raise unless this release can read what `manifest` describes."""
+    version = manifest.get("format")
+    if not isinstance(version, int):
+        raise Damaged(f"{uri} is damaged: it has no format version")
+    if version > FORMAT_VERSION:
+        raise InputError(
+            f"{uri} has format {version}, and this release reads up to format {FORMAT_VERSION}: upgrade bearing-flows"
+        )
+
+
+def slug(*parts: object) -> str:
+    """A name that is safe in a path or a Prefect key, readable, and different for different `parts`."""
+    readable = re.sub(r"[^a-z0-9]+", "-", str(parts[0]).lower())[:40].strip("-")
+    return f"{readable}-{digest(*parts)[:10]}".lstrip("-")

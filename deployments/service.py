@@ -1,0 +1,36 @@
+"""What to serve, checked before any server starts."""
+
+from dataclasses import dataclass
+from datetime import UTC, datetime
+
+from cronsim import CronSim, CronSimError
+
+from bearing_core.errors import InputError
+from bearing_core.settings import Settings
+
+
+@dataclass(frozen=True)
+class Service:
+    """The deployments' defaults. Locations are absolute, since runs start in another folder."""
+
+    data: str
+    store: str
+    settings: Settings
+    cron: str
+    monitor_cron: str
+    horizon_hours: float | None
+    workers: int | None
+    scheduler: str | None
+    suffix: str | None
+    """Tells apart the deployments of several datasets on one server."""
+
+    def __post_init__(self) -> None:
+        for expression in (self.cron, self.monitor_cron):
+            try:
+                CronSim(expression, datetime.now(UTC))
+            except CronSimError as error:
+                raise InputError(f"'{expression}' is not a cron expression like '0 2 * * *': {error}") from None
+        if self.horizon_hours is not None and not self.horizon_hours > 0:
+            raise InputError("--horizon-hours must be above zero")
+        if self.suffix is not None and not self.suffix.replace("-", "").isalnum():
+            raise InputError("--name takes letters, digits and hyphens")

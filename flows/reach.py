@@ -1,0 +1,26 @@
+"""What a worker on another machine must be able to reach. This runs on the worker."""
+
+from collections.abc import Sequence
+
+from bearing_core import __version__, storage
+from bearing_core.errors import BearingError
+from flows.server import answers, without_credentials
+
+
+def what_is_out_of_reach(files: Sequence[str], api_url: str, version: str) -> str | None:
+    """The first problem and its fix, as the end of a sentence about this worker."""
+    if version != __version__:
+        return f"has bearing-flows {__version__}: install {version} there"
+    for uri in files:
+        try:
+            storage.read(uri, limit=1)
+        except (OSError, BearingError):
+            if storage.is_remote(uri):
+                return f"cannot read {uri}: give it the same AWS_ENDPOINT_URL and credentials as this machine"
+            return f"cannot read {uri}: put the data and the store on s3://, or mount them at the same path there"
+    if not answers(api_url, seconds=10):
+        return (
+            f"cannot reach the Prefect server at {without_credentials(api_url)}: "
+            "set PREFECT_API_URL to a server that the workers can reach"
+        )
+    return None

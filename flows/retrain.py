@@ -1,0 +1,103 @@
+"""From recordings to a model, a report and perhaps a new champion."""
+
+from prefect import flow, get_run_logger
+
+from bearing_core.facts import DataFacts
+from bearing_core.features.recipe import choose_recipe
+from bearing_core.recordings.discovery import open_dataset
+from bearing_core.recordings.inspection import check_readable
+from bearing_core.settings import Settings
+from bearing_core.store.champions import champion_of
+from bearing_core.store.layout import Store, open_store
+from bearing_core.store.lives import plan_lives
+from bearing_core.store.runs import Summary, finished_runs, inputs_key, new_run_id, scratch_space
+from flows import artifacts
+from flows.cluster import Cluster, Future, open_cluster
+from flows.parameters import DEFAULT_SETTINGS, Data, Scheduler, StoreUri, Workers
+from flows.progress import Progress
+from flows.stages import files_to_reach, run_features, submit_health
+from tasks.diagnosis import fit_base_learner, plan_diagnosis, repeat_diagnosis, stack_learners
+from tasks.fleet import Fleet
+from tasks.publishing import promote_model, publish_run
+from tasks.remaining_life import plan_remaining_life, score_remaining_life, train_network
+
+
+@flow(persist_result=False)
+def retrain(
+    data: Data,
+    store: StoreUri,
+    settings: Settings = DEFAULT_SETTINGS,
+    skip_unchanged: bool = False,
+    workers: Workers = None,
+    scheduler: Scheduler = None,
+) -> Summary:
+    """Features, health, remaining life and diagnosis; then the report and the promotion.
+
+    Args:
+        settings: Every setting of the run.
+        skip_unchanged: Do nothing if the dataset's last run had the same data, settings and code.
+    """
+    progress = Progress()
+    dataset = open_dataset(data)
+    check_readable(dataset)
+    plans = plan_lives(dataset, choose_recipe(dataset, settings))
+    storage, facts = open_store(store, create=True), DataFacts.of(dataset)
+    key = inputs_key(facts, plans, settings)
+    champion = champion_of(storage, facts.name, simulated=facts.simulated)
+    if skip_unchanged and champion and (last := _last_run(storage, facts)) and last["inputs_key"] == key:
+        get_run_logger().info("Data and settings are unchanged since run %s.", last["run_id"])
+        artifacts.publish_unchanged(last)
+        return last
+
+    fleet = Fleet(storage.uri, new_run_id(), len(plans))
+    with (
+        scratch_space(storage, fleet.run_id),
+        open_cluster(progress, workers=workers, scheduler=scheduler, needs=files_to_reach(storage, plans)) as cluster,
+    ):
+        progress.lap("start")
+        run_features(cluster, fleet, plans)
+        cluster.gather("health", submit_health(cluster, fleet, settings))
+        stages = {"health": "done", **_train_models(cluster, fleet, settings)}
+        published = cluster.submit(
+            publish_run,
+            fleet=fleet,
+            data=facts,
+            settings=settings,
+            stages=stages,
+            seconds=progress.seconds,
+            inputs_key=key,
+        )
+        cluster.gather("report", [published])
+        summary = cluster.submit(
+            promote_model, fleet=fleet, champion=champion, tolerance=settings.promotion.tolerance
+        ).result()
+    artifacts.publish_run(summary)
+    return summary
+
+
+def _train_models(cluster: Cluster, fleet: Fleet, settings: Settings) -> dict[str, str]:
+    """Run both branches at the same time, and return how each ended."""
+    planning = [cluster.submit(task, fleet=fleet, settings=settings) for task in (plan_remaining_life, plan_diagnosis)]
+    networks, learners = (future.result() for future in planning)
+    futures: list[Future] = []
+    if isinstance(networks, int):
+        trained = [cluster.submit(train_network, fleet=fleet, network=n, settings=settings) for n in range(networks)]
+        futures += [
+            *trained,
+            cluster.submit(score_remaining_life, fleet=fleet, settings=settings, after=trained),
+        ]
+    if isinstance(learners, int):
+        repeats = range(1, settings.diagnosis.repeats)
+        futures += [cluster.submit(repeat_diagnosis, fleet=fleet, repeat=n, settings=settings) for n in repeats]
+        fitted = [cluster.submit(fit_base_learner, fleet=fleet, learner=n) for n in range(learners)]
+        futures += [
+            *fitted,
+            cluster.submit(stack_learners, fleet=fleet, learners=learners, settings=settings, after=fitted),
+        ]
+    cluster.gather("models", futures)
+    planned = {"rul": networks, "diagnosis": learners}
+    return {stage: "done" if isinstance(plan, int) else f"skipped: {plan}" for stage, plan in planned.items()}
+
+
+def _last_run(store: Store, data: DataFacts) -> Summary | None:
+    return next((run for run in finished_runs(store) if run["dataset"] == data.name), None)

@@ -1,0 +1,69 @@
+"""Scoring one point of a grid."""
+
+from contextlib import suppress
+from statistics import fmean
+
+from bearing_core.errors import StorageError, Unsupported
+from bearing_core.grid import POINTS, Score, without_test_influence
+from bearing_core.life import History
+from bearing_core.settings import Settings
+from bearing_core.store.lives import load_life
+from tasks.fleet import Fleet, assessments, step
+
+
+@step
+def score_point(fleet: Fleet, settings: Settings, key: str, with_diagnosis: bool) -> Score:
+    """Train a point, and store its score under `key`. A failure is returned, and tried again by the next run."""
+    try:
+        score = _score(fleet, settings, with_diagnosis)
+    except StorageError:
+        raise
+    except Exception as error:
+        return Score(error=str(error) or type(error).__name__)
+    fleet.store.at(POINTS).save(key, score)
+    return score
+
+
+@step
+def count_computed(fleet: Fleet) -> int:
+    """How many snapshots this run decomposed for these points."""
+    return sum(assessed.computed for assessed in assessments(fleet))
+
+
+def _score(fleet: Fleet, settings: Settings, with_diagnosis: bool) -> Score:
+    try:
+        time_error = _log_time_error(fleet, settings)
+    except Unsupported as reason:
+        with suppress(Unsupported):
+            return Score(diagnosis_accuracy=_diagnosis_accuracy(fleet, settings))
+        raise Unsupported(f"there is no score to rank by: {reason}") from None
+    accuracy = None
+    if with_diagnosis:
+        with suppress(Unsupported):
+            accuracy = _diagnosis_accuracy(fleet, settings)
+    return Score(time_error, accuracy)
+
+
+def _log_time_error(fleet: Fleet, settings: Settings) -> float:
+    from bearing_core.rul.evaluation import evaluate
+    from bearing_core.rul.fitting import train_network
+    from bearing_core.rul.plan import plan_networks
+
+    histories = without_test_influence(fleet.histories(), settings)
+    plan = plan_networks(histories, settings.rul, protocol=settings.evaluation.protocol, seed=settings.seed)
+    networks = [train_network(job, histories, settings.rul) for job in plan.jobs]
+    return fmean(evaluate(plan, networks, histories, settings.rul).out_of_fold.values())
+
+
+def _diagnosis_accuracy(fleet: Fleet, settings: Settings) -> float:
+    from bearing_core.diagnosis.examples import label_examples
+    from bearing_core.diagnosis.whole_trial import run_trial
+
+    examples = []
+    for bearing, shared in enumerate(fleet.histories()):
+        plan = fleet.plan(bearing)
+        history = History(load_life(fleet.store, plan, run_id=fleet.run_id).life, shared.health)
+        examples.append(label_examples(history, settings.diagnosis, overlap=plan.overlap))
+    # A random split would train on bearings that are marked `test`.
+    diagnosis = settings.diagnosis.model_copy(update={"split": "dataset"})
+    return run_trial(examples, diagnosis, seed=settings.seed, repeat=0).out_of_fold_accuracy

@@ -1,0 +1,66 @@
+"""Turning a run's results into a model, a report and perhaps a champion."""
+
+from bearing_core import storage
+from bearing_core.facts import DataFacts
+from bearing_core.settings import Settings
+from bearing_core.store.champions import Champion
+from bearing_core.store.codec import to_json
+from bearing_core.store.runs import SUMMARY, Summary, read_summary, run_folder
+from tasks.fleet import Fleet, assessments, step
+
+
+@step
+def publish_run(
+    fleet: Fleet,
+    data: DataFacts,
+    settings: Settings,
+    stages: dict[str, str],
+    seconds: dict[str, float],
+    inputs_key: str,
+) -> None:
+    """Store the model, the tables, the report and last of all the summary."""
+    from bearing_core.diagnosis.results import Outcome
+    from bearing_core.diagnosis.scores import summarise
+    from bearing_core.report.page import render_report
+    from bearing_core.report.picture import health_picture
+    from bearing_core.results import Findings, summarise_run, table_files
+    from bearing_core.rul.result import RulResult
+    from bearing_core.state import judge
+    from bearing_core.store.models import assemble_model, model_files
+
+    folder = run_folder(fleet.store, fleet.run_id)
+    if SUMMARY in folder.names():
+        return  # Dask runs a dead worker's finished tasks again
+    rul = fleet.scratch.load("rul", RulResult) if stages["rul"] == "done" else None
+    diagnosis = None
+    if stages["diagnosis"] == "done":
+        diagnosis = summarise([fleet.scratch.load(f"outcome-{n}", Outcome) for n in range(settings.diagnosis.repeats)])
+    assessed, plans = assessments(fleet), [fleet.plan(bearing) for bearing in range(fleet.size)]
+    model = assemble_model(
+        fleet.run_id,
+        data,
+        settings,
+        plans[0],
+        fingerprints=[each.fingerprint for each in assessed],
+        rul=rul and rul.model,
+        stack=diagnosis and diagnosis.stack,
+    )
+    outlooks = {each.history.life.bearing.id: judge(each.history, model) for each in assessed}
+    findings = Findings(data, model, outlooks, stages, rul, diagnosis, seconds)
+    summary = summarise_run(
+        findings, uri=folder.uri, computed=sum(each.computed for each in assessed), inputs_key=inputs_key
+    )
+    pages = {"report.html": render_report(findings, plans), "health.svg": health_picture(outlooks)}
+    storage.write_folder(folder.uri, model_files(model) | table_files(findings) | pages | {SUMMARY: to_json(summary)})
+
+
+@step
+def promote_model(fleet: Fleet, champion: Champion | None, tolerance: float) -> Summary:
+    """Let the run challenge the champion, and record the decision in its summary."""
+    from bearing_core.store.promotion import challenge
+
+    summary = read_summary(fleet.store, fleet.run_id)
+    decision = challenge(fleet.store, summary, champion, tolerance=tolerance)
+    summary |= {"promoted": decision.promoted, "promotion_reason": decision.reason}
+    run_folder(fleet.store, fleet.run_id).write_json(SUMMARY, summary)
+    return summary
