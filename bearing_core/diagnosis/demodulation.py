@@ -106,9 +106,8 @@ def _frame_spectra(tapered: np.ndarray, bands: list[slice], top: int) -> tuple[n
         row[: band.stop - band.start] = spectrum[band]
     envelope = np.abs(fft.ifft(shifted, norm="forward", overwrite_x=True))
     energy = np.square(envelope)
-    lines = np.abs(fft.rfft(np.vstack([envelope, energy]), points * PADDING)[:, : top * PADDING]) * (
-        2 / points
-    )
+    padded = fft.rfft(np.vstack([envelope, energy]), points * PADDING)
+    lines = np.abs(padded[:, : top * PADDING]) * (2 / points)
     # The plain spectrum is padded the same way, from a copy that holds only its lowest bins.
     slow = fft.ifft(spectrum[:top], 2 * top)
     plain = np.abs(fft.fft(slow, 2 * top * PADDING)[: top * PADDING])
