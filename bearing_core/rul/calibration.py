@@ -34,9 +34,7 @@ class _Sample:
 class Calibrator:
     """Assembles the model of any fold, and its baselines, from the trained networks."""
 
-    def __init__(
-        self, lives: Mapping[str, Timeline], networks: Sequence[Network], settings: RulSettings
-    ) -> None:
+    def __init__(self, lives: Mapping[str, Timeline], networks: Sequence[Network], settings: RulSettings) -> None:
         self._lives = lives
         self._networks = {network.job: network for network in networks}
         self._settings = settings
@@ -60,17 +58,11 @@ class Calibrator:
 
         if network_weight is None:
             choices = (1.0,) if self._settings.network == "paper" else NETWORK_WEIGHTS
-            network_weight = min(
-                choices, key=lambda w: _mean_rmse(expit(blend(curve, network, w)), fractions)
-            )
-        errors = np.array([self._samples[name].log_odds for name in warned]) - blend(
-            curve, network, network_weight
-        )
+            network_weight = min(choices, key=lambda w: _mean_rmse(expit(blend(curve, network, w)), fractions))
+        errors = np.array([self._samples[name].log_odds for name in warned]) - blend(curve, network, network_weight)
 
         lives = [self._lives[name] for name in fold.training]
-        fleet = fit_weibull(
-            np.array([life.end_seconds for life in lives]), np.array([life.failed for life in lives])
-        )
+        fleet = fit_weibull(np.array([life.end_seconds for life in lives]), np.array([life.failed for life in lives]))
         return RulModel(
             self._settings,
             fleet,

@@ -32,9 +32,7 @@ Tabulate = Callable[[RulModel, str], pd.DataFrame]
 Variants = Callable[[Calibrator, Fold, RulModel], dict[str, RulModel]]
 
 
-def evaluate(
-    plan: Plan, networks: Sequence[Network], histories: Sequence[History], settings: RulSettings
-) -> RulResult:
+def evaluate(plan: Plan, networks: Sequence[Network], histories: Sequence[History], settings: RulSettings) -> RulResult:
     """Judge each fold of `plan`. `networks` are the results of its jobs, in any order."""
     lives = timelines(histories, settings)
     by_name = {history.life.bearing.id: history for history in histories}
@@ -48,9 +46,7 @@ def evaluate(
         scores: dict[str, dict[str, Scores]] = defaultdict(dict)
         for fold, model in fitted:
             for label, variant in variants(calibrator, fold, model).items():
-                scores[label] |= {
-                    name: score(tabulate(variant, name)) for name in fold.held_out if lives[name].failed
-                }
+                scores[label] |= {name: score(tabulate(variant, name)) for name in fold.held_out if lives[name].failed}
         return {label: dict(sorted(bearings.items())) for label, bearings in scores.items()}
 
     fitted = [(fold, calibrator.model(fold)) for fold in plan.folds]

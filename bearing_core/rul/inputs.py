@@ -24,9 +24,7 @@ def feature_table(timeline: Timeline, *, denoise: bool) -> pd.DataFrame:
 def require_features(timeline: Timeline, names: Sequence[str]) -> None:
     """Refuse a life that lacks a feature which the model reads."""
     if missing := [name for name in names if name not in timeline.life.features]:
-        raise InputError(
-            f"{timeline.life.bearing.id} lacks columns that the model needs: {', '.join(missing)}"
-        )
+        raise InputError(f"{timeline.life.bearing.id} lacks columns that the model needs: {', '.join(missing)}")
 
 
 def log_levels(timeline: Timeline) -> np.ndarray:

@@ -51,11 +51,7 @@ class PaperNetwork(nn.Module):
 
 def builder(settings: RulSettings, inputs: int) -> Callable[[], nn.Module]:
     """What makes the untrained module that `settings` describe."""
-    return (
-        partial(PaperNetwork, settings)
-        if settings.network == "paper"
-        else partial(SmallNetwork, settings, inputs)
-    )
+    return partial(PaperNetwork, settings) if settings.network == "paper" else partial(SmallNetwork, settings, inputs)
 
 
 def _recurrent(settings: RulSettings, inputs: int, outputs: int) -> nn.RNNBase:

@@ -4,8 +4,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-SHAPE_BOUNDS = (0.5, 4.0)
-"""Rolling bearings lie well inside. A few lives that happen to be alike would claim any shape."""
+USUAL_SHAPE, SHAPE_SPREAD = 10 / 9, 0.5
+"""A log-normal prior about the classical Weibull slope of ball bearings. Without it, a few lives
+that happen to be alike would claim that all are."""
+SHAPE_BOUNDS = (0.2, 20.0)
 
 
 @dataclass(frozen=True)
@@ -30,7 +32,7 @@ class Weibull:
 
 
 def fit_weibull(ages: np.ndarray, failed: np.ndarray) -> Weibull:
-    """Maximum likelihood from each bearing's last age in seconds. Those not `failed` are censored there."""
+    """The most probable fit to each bearing's last age in seconds. Those not `failed` are censored there."""
     from scipy.optimize import minimize_scalar
 
     longest, failures = ages.max(), int(failed.sum())
@@ -39,7 +41,8 @@ def fit_weibull(ages: np.ndarray, failed: np.ndarray) -> Weibull:
 
     def cost(shape: float) -> float:
         # At a given shape the best scale is known in closed form.
-        return -failures * np.log(shape / (relative**shape).sum()) - shape * log_failure_ages
+        log_likelihood = failures * np.log(shape / (relative**shape).sum()) + shape * log_failure_ages
+        return (np.log(shape / USUAL_SHAPE) / SHAPE_SPREAD) ** 2 / 2 - log_likelihood
 
     shape = float(minimize_scalar(cost, bounds=SHAPE_BOUNDS, method="bounded").x)
     return Weibull(shape, float(longest * ((relative**shape).sum() / failures) ** (1 / shape)), failures)

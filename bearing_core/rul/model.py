@@ -48,9 +48,7 @@ class RulModel:
         seconds = self.fleet.seconds_left(timeline.ages, QUANTILES)
         if (onset := timeline.onset) is not None:
             rows = np.arange(onset, len(fraction))
-            learnt = (
-                network_logits(self.networks, timeline, rows, self.settings) if self.network_weight else 0
-            )
+            learnt = network_logits(self.networks, timeline, rows, self.settings) if self.network_weight else 0
             logits = blend(self.curve.logits(curve_inputs(timeline)), learnt, self.network_weight)
             fraction[rows] = expit(logits)
             fraction[onset] = 1
@@ -73,9 +71,7 @@ def network_logits(
 ) -> np.ndarray:
     """The answer of the network for this life's condition, or the mean of all where it has none."""
     own = networks.get(condition_of(timeline, settings))
-    return np.mean(
-        [network.logits(timeline, rows) for network in ([own] if own else networks.values())], axis=0
-    )
+    return np.mean([network.logits(timeline, rows) for network in ([own] if own else networks.values())], axis=0)
 
 
 def blend(curve: np.ndarray, network: np.ndarray | float, network_weight: float) -> np.ndarray:

@@ -132,18 +132,14 @@ class _Planner:
         networks = self._networks(training, held_out if pool else training, *self.method)
         return Fold(training, held_out, networks, tuple(validation), rivals)
 
-    def _networks(
-        self, training: Sequence[str], served: Sequence[str], cell: Cell, denoise: bool
-    ) -> dict[str, str]:
+    def _networks(self, training: Sequence[str], served: Sequence[str], cell: Cell, denoise: bool) -> dict[str, str]:
         teachers: dict[str, list[str]] = {}
         for name in self._warned(training):
             teachers.setdefault(condition_of(self.lives[name], self.settings), []).append(name)
         needed = {condition_of(self.lives[name], self.settings) for name in served}
         if not needed <= teachers.keys():  # an unseen condition is served by all of them
             needed = set(teachers)
-        return {
-            condition: self._job(tuple(teachers[condition]), cell, denoise) for condition in sorted(needed)
-        }
+        return {condition: self._job(tuple(teachers[condition]), cell, denoise) for condition in sorted(needed)}
 
     def _job(self, bearings: tuple[str, ...], cell: Cell, denoise: bool) -> str:
         job = NetworkJob(f"{cell}-{len(self.jobs) + 1}", bearings, cell, denoise, self.seed)

@@ -19,18 +19,14 @@ def score_life(table: pd.DataFrame) -> Scores:
     true = warned["rul_seconds_true"]
     below, above = np.log(true / warned["rul_low_seconds"]), np.log(warned["rul_high_seconds"] / true)
     width = below + above
-    halfway = warned.iloc[
-        np.argsort(np.abs(warned["life_fraction_true"].to_numpy() - 0.5), kind="stable")[:1]
-    ]
+    halfway = warned.iloc[np.argsort(np.abs(warned["life_fraction_true"].to_numpy() - 0.5), kind="stable")[:1]]
     early = 1 - halfway["rul_seconds"] / halfway["rul_seconds_true"]
     return _plain(
         {
             **fraction_errors(table),
             "log_time_error": log_time_error(table),
             "coverage": _coverage(warned),
-            "fleet_life_coverage": _coverage(
-                table[table["life_fraction"].isna() & (table["rul_seconds_true"] > 0)]
-            ),
+            "fleet_life_coverage": _coverage(table[table["life_fraction"].isna() & (table["rul_seconds_true"] > 0)]),
             "interval_ratio": np.exp(width.mean()),
             "interval_width_seconds": (warned["rul_high_seconds"] - warned["rul_low_seconds"]).mean(),
             "interval_score": (width - MISS_PENALTY * (below.clip(upper=0) + above.clip(upper=0))).mean(),
@@ -93,6 +89,4 @@ def _coverage(table: pd.DataFrame) -> float:
 
 
 def _plain(scores: Mapping[str, float | None]) -> Scores:
-    return {
-        name: None if score is None or np.isnan(score) else float(score) for name, score in scores.items()
-    }
+    return {name: None if score is None or np.isnan(score) else float(score) for name, score in scores.items()}

@@ -42,7 +42,7 @@ PAPER: dict[str, object] = {
     "network": "paper",
     "window": 15,
     "steps": 300,
-    "learning_rate": 0.0003,
+    "learning_rate": 0.001,
     "seeds": 1,
     "onset": "sigma",
     "per_condition": True,

@@ -28,10 +28,8 @@ class Timeline:
         life = history.life
         turning = (history.health["status"] != "stopped").to_numpy()
         running = np.maximum.accumulate(np.where(turning, np.arange(len(life)), 0))
-        if settings.onset == "sigma":
-            onset = sigma_onset(life.levels.iloc[running, 0].to_numpy())
-        else:
-            onset = history.alarm_row
+        main_level = life.levels.to_numpy()[running, :1].ravel()
+        onset = sigma_onset(main_level) if settings.onset == "sigma" else history.alarm_row
         return cls(life, life.clock["age_seconds"].to_numpy(dtype=float), running, onset)
 
     @cached_property

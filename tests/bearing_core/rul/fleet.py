@@ -23,14 +23,10 @@ def history(name, healthy=40, worn=30, *, alarm=True, waveforms=False, ages=None
     rows = np.arange(healthy + worn)
     wear = np.concatenate([np.zeros(healthy), np.linspace(0.15, 1, worn) ** rng.uniform(0.8, 1.5)])
     level = 8 ** (wear * rng.uniform(0.9, 1.1)) * rng.uniform(0.98, 1.02, len(rows))
-    features = pd.DataFrame(
-        {"rms": level, "peak": 3 * level, "noise": rng.normal(size=len(rows)), "zero": 0.0}
-    )
+    features = pd.DataFrame({"rms": level, "peak": 3 * level, "noise": rng.normal(size=len(rows)), "zero": 0.0})
     segments = None
     if waveforms:
-        values = np.repeat(level, 2)[:, None] * rng.uniform(
-            0.9, 1.1, (2 * len(rows), len(LONG_SEGMENT_COLUMNS))
-        )
+        values = np.repeat(level, 2)[:, None] * rng.uniform(0.9, 1.1, (2 * len(rows), len(LONG_SEGMENT_COLUMNS)))
         segments = Segments(LONG_SEGMENT_COLUMNS, values.astype(np.float32), np.repeat(rows, 2))
         features = pd.DataFrame((values[::2] + values[1::2]) / 2, columns=LONG_SEGMENT_COLUMNS)
     life = Life(

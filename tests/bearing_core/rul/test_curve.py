@@ -23,9 +23,7 @@ def test_reaches_the_minimum_that_scipy_finds(seed, lives):
 
     def cost(weights):
         logits = weights[0] + standard @ weights[1:]
-        return (np.logaddexp(0, logits) - fractions * logits).mean(
-            axis=1
-        ).sum() + RIDGE / 2 * weights @ weights
+        return (np.logaddexp(0, logits) - fractions * logits).mean(axis=1).sum() + RIDGE / 2 * weights @ weights
 
     best = minimize(cost, np.zeros(3)).x
     found = fit_curve(inputs, fractions).logits(inputs[0])

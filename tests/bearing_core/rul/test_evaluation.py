@@ -31,14 +31,10 @@ def rows_of(result, name):
 def test_the_table_has_every_snapshot_of_the_test_bearings(split):
     columns = {"bearing", "snapshot", "age_seconds", "life_fraction_true", "rul_seconds_true", *PREDICTED}
     assert set(split.table) == columns
-    assert split.table["bearing"].value_counts().to_dict() == {
-        h.life.bearing.id: len(h.life) for h in FLEET[4:]
-    }
+    assert split.table["bearing"].value_counts().to_dict() == {h.life.bearing.id: len(h.life) for h in FLEET[4:]}
     rows, alarm = rows_of(split, "b5"), FLEET[5].alarm_row
     assert rows["life_fraction_true"][:alarm].isna().all()
-    assert rows["life_fraction_true"][alarm:].to_numpy() == pytest.approx(
-        np.linspace(1, 0, len(rows) - alarm)
-    )
+    assert rows["life_fraction_true"][alarm:].to_numpy() == pytest.approx(np.linspace(1, 0, len(rows) - alarm))
     assert rows["rul_seconds_true"].tolist() == (60.0 * np.arange(len(rows))[::-1]).tolist()
 
 
@@ -48,8 +44,7 @@ def test_scores_are_means_over_bearings_beside_their_baselines(split):
     assert scores["rmse"] == pytest.approx(np.sqrt(errors.groupby(split.table["bearing"]).mean()).mean())
     assert list(scores["baselines"]) == ["constant", "time_only", "curve", "network"]
     assert all(
-        list(part["bearings"]) == ["b4", "b5"]
-        for part in [scores, scores["seeds"], *scores["baselines"].values()]
+        list(part["bearings"]) == ["b4", "b5"] for part in [scores, scores["seeds"], *scores["baselines"].values()]
     )
     assert scores["seeds"]["spread"]["rmse"] > 0
     assert scores["rmse"] not in [baseline["rmse"] for baseline in scores["baselines"].values()]
@@ -93,13 +88,9 @@ def test_leaving_one_out_a_bearings_future_changes_none_of_its_past():
     lives = fleet(4)
     whole, rows = run(lives), len(lives[2].life) - 9
     cut = run([*lives[:2], head(lives[2], rows), lives[3]])
-    pd.testing.assert_frame_equal(
-        rows_of(cut, "b2")[PREDICTED], rows_of(whole, "b2")[PREDICTED][:rows], rtol=1e-10
-    )
+    pd.testing.assert_frame_equal(rows_of(cut, "b2")[PREDICTED], rows_of(whole, "b2")[PREDICTED][:rows], rtol=1e-10)
     assert not rows_of(cut, "b1")[PREDICTED].equals(rows_of(whole, "b1")[PREDICTED])
-    assert whole.out_of_fold == {
-        name: own["log_time_error"] for name, own in whole.scores["bearings"].items()
-    }
+    assert whole.out_of_fold == {name: own["log_time_error"] for name, own in whole.scores["bearings"].items()}
     assert whole.model.fleet.failures == 4
 
 

@@ -12,12 +12,12 @@ QUANTILES = np.array([0.1, 0.5, 0.9])
 
 
 @pytest.mark.parametrize("watched_until", [np.inf, 900.0])
-def test_fit_matches_scipy(watched_until):
-    lives = 1000 * np.random.default_rng(0).weibull(1.6, 40)
+def test_a_large_fleets_fit_is_scipys_maximum_likelihood(watched_until):
+    lives = 1000 * np.random.default_rng(0).weibull(1.6, 5000)
     failed, ages = lives < watched_until, np.minimum(lives, watched_until)
     shape, _, scale = stats.weibull_min.fit(stats.CensoredData.right_censored(ages, ~failed), floc=0)
     fit = fit_weibull(ages, failed)
-    assert (fit.shape, fit.scale_seconds) == pytest.approx((shape, scale), rel=1e-4)
+    assert (fit.shape, fit.scale_seconds) == pytest.approx((shape, scale), rel=1e-3)
     assert fit.failures == failed.sum()
 
 
@@ -37,10 +37,11 @@ def test_with_few_failures_time_left_is_the_posterior_predictive():
 
 def test_equal_lives_do_not_claim_certainty():
     fit = fit_weibull(np.array([500.0, 500, 0]), np.array([True, True, False]))
-    assert fit.shape == pytest.approx(SHAPE_BOUNDS[1], rel=1e-3)
+    # Their likelihood is shape², which moves the prior's mode by two variances.
+    assert (fit.shape, fit.scale_seconds) == pytest.approx((10 / 9 * np.exp(2 * 0.5**2), 500), rel=1e-4)
 
 
-@given(st.floats(*SHAPE_BOUNDS), st.floats(1, 1e9), st.integers(1, 1000), st.floats(0, 1e12))
+@given(st.floats(*SHAPE_BOUNDS), st.floats(1, 1e9), st.integers(1, 1000), st.floats(0, 1e10))
 def test_times_are_finite_positive_and_ordered_at_any_age(shape, scale, failures, age):
     low, median, high = Weibull(shape, scale, failures).seconds_left(np.array([age]), QUANTILES)[0]
     assert 0 < low < median < high < np.inf

@@ -91,8 +91,6 @@ def test_a_missing_column_is_named(model):
 
 
 def test_the_model_does_not_grow_with_its_training_data(model):
-    long = [
-        history(f"b{index}", 3000 + index, 2000, split="test" if index else "train") for index in range(2)
-    ]
+    long = [history(f"b{index}", 3000 + index, 2000, split="test" if index else "train") for index in range(2)]
     long += [history(f"c{index}", 1000 + index, 4000) for index in range(2)]
     assert len(encode(run(long).model)) == pytest.approx(len(encode(model)), rel=0.01)

@@ -67,9 +67,7 @@ def test_no_network_is_judged_on_a_unit_that_it_saw(entries, settings, protocol)
     jobs = {job.name: job for job in made.jobs}
 
     def check(fold):
-        assert not {bearings[name].unit for name in fold.training} & {
-            bearings[name].unit for name in fold.held_out
-        }
+        assert not {bearings[name].unit for name in fold.training} & {bearings[name].unit for name in fold.held_out}
         for networks in (fold.networks, *fold.rivals.values()):
             assert networks
             assert all(set(jobs[name].bearings) <= set(fold.training) for name in networks.values())
