@@ -1,11 +1,13 @@
 """What the curve and the networks read. A row depends on no later snapshot."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 
 from bearing_core.errors import InputError
+from bearing_core.health.levels import STOPPED_SHARE, main_level
 from bearing_core.rul.timeline import Timeline
 
 LEVEL_RATIO_BOUNDS = (0.1, 100.0)
@@ -28,10 +30,14 @@ def require_features(timeline: Timeline, names: Sequence[str]) -> None:
 
 
 def log_levels(timeline: Timeline) -> np.ndarray:
-    """The mean over the levels of log(level / its median before the onset). (snapshots,)."""
-    levels = np.maximum(timeline.life.levels.to_numpy(dtype=float)[timeline.running], 1e-30)
-    ratios = levels / np.median(_baseline(timeline, levels), axis=0)
-    return np.log(np.clip(ratios, *LEVEL_RATIO_BOUNDS)).mean(axis=1)
+    """The mean over the levels of log(level / its baseline). (snapshots,)."""
+    life, ratios = timeline.life, [timeline.relative_level]
+    for name in life.levels.columns[1:]:
+        level = main_level(replace(life, levels=life.levels[[name]]))[timeline.running]
+        low, median = np.quantile(_baseline(timeline, level), [0.1, 0.5])
+        if low > 0:  # a dead channel, or a scale with no true zero, has no ratio
+            ratios.append(level / median)
+    return np.log(np.clip(ratios, *LEVEL_RATIO_BOUNDS)).mean(axis=0)
 
 
 def curve_inputs(timeline: Timeline) -> np.ndarray:
@@ -81,4 +87,8 @@ def windows(series: np.ndarray, ends: np.ndarray, length: int) -> np.ndarray:
 def _baseline(timeline: Timeline, values: np.ndarray) -> np.ndarray:
     """The rows before the onset, less the last few, which were already confirming it."""
     assert timeline.onset is not None
-    return values[np.unique(timeline.running[: max(timeline.onset - 3, 1)])]
+    rows = np.unique(timeline.running[: max(timeline.onset - 3, 1)])
+    # A record may begin at standstill, which health could not know at the time.
+    level = main_level(timeline.life)[timeline.running]
+    turning = rows[level[rows] * timeline.relative_level[timeline.onset] > STOPPED_SHARE * level[timeline.onset]]
+    return values[turning if len(turning) else rows]

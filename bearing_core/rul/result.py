@@ -20,7 +20,7 @@ class RulResult:
 
     - `bearings`: the same scores by bearing;
     - `baselines`: `constant`, `time_only`, `curve` and `network`, each with its scores and its `bearings`;
-    - `seeds`: `count`, and each score's `spread` (standard deviation; None for one seed), also by bearing;
+    - `seeds`: `count`, the main scores' `spread` (standard deviation; None for one seed), and its `bearings`;
     - `network_weight`: the network's share of the stored model's blend;
     - `comparison`, if asked for: by method, `rmse`, `mae` and `bearings`.
     """

@@ -11,6 +11,7 @@ MISS_PENALTY = 2 / 0.2
 """The interval score's charge for each unit by which an 80% interval misses."""
 ALPHA = 0.2
 LAST_SHARE = 0.3
+SEED_SCORES = ["rmse", "mae", "log_time_error", "coverage"]
 
 
 def score_life(table: pd.DataFrame) -> Scores:
@@ -68,7 +69,7 @@ def over_seeds(seeds: Sequence[Mapping[str, Scores]]) -> dict[str, object]:
     """From each seed's scores by bearing: the standard deviation of their means, and of each bearing's."""
 
     def spread(scores: list[Scores]) -> Scores:
-        return _plain(pd.DataFrame(scores, dtype=float).std().to_dict())
+        return _plain(pd.DataFrame(scores, dtype=float)[SEED_SCORES].std().to_dict())
 
     return {
         "spread": spread([_means(bearings) for bearings in seeds]),

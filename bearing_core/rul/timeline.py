@@ -6,6 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
+from bearing_core.health.levels import main_level
 from bearing_core.health.onset import sigma_onset
 from bearing_core.life import History, Life
 from bearing_core.rul.settings import RulSettings
@@ -20,6 +21,8 @@ class Timeline:
     """Seconds."""
     running: np.ndarray
     """The newest row, up to each one, at which the machine was turning."""
+    relative_level: np.ndarray
+    """The main level over its baseline, as health judged it."""
     onset: int | None
     """The row from which the bearing degrades."""
 
@@ -28,9 +31,9 @@ class Timeline:
         life = history.life
         turning = (history.health["status"] != "stopped").to_numpy()
         running = np.maximum.accumulate(np.where(turning, np.arange(len(life)), 0))
-        main_level = life.levels.to_numpy()[running, :1].ravel()
-        onset = sigma_onset(main_level) if settings.onset == "sigma" else history.alarm_row
-        return cls(life, life.clock["age_seconds"].to_numpy(dtype=float), running, onset)
+        relative_level = history.health["relative_level"].to_numpy(dtype=float)[running]
+        onset = sigma_onset(main_level(life)[running]) if settings.onset == "sigma" else history.alarm_row
+        return cls(life, life.clock["age_seconds"].to_numpy(dtype=float), running, relative_level, onset)
 
     @cached_property
     def clock_seconds(self) -> np.ndarray:

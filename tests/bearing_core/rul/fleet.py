@@ -37,7 +37,8 @@ def history(name, healthy=40, worn=30, *, alarm=True, waveforms=False, ages=None
         segments,
     )
     alarmed = (rows >= healthy) & alarm
-    return History(life, pd.DataFrame({"alarm": alarmed, "status": np.where(alarmed, "alarm", "healthy")}))
+    status = np.where(alarmed, "alarm", "healthy")
+    return History(life, pd.DataFrame({"alarm": alarmed, "status": status, "relative_level": level}))
 
 
 def fleet(count, *, tested=0, conditions=1, **options):
@@ -62,7 +63,7 @@ def head(whole, rows):
 def with_level(whole, rows, level, *, status=None):
     """`whole`, with another level and perhaps another status at `rows`."""
     levels, features, health = whole.life.levels.copy(), whole.life.features.copy(), whole.health.copy()
-    levels.iloc[rows] = features.iloc[rows, :2] = level
+    levels.iloc[rows] = features.iloc[rows, :2] = health.iloc[rows, -1] = level
     if status:
         health.loc[health.index[rows], "status"] = status
     return History(replace(whole.life, levels=levels, features=features), health)
