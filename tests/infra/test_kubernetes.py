@@ -1,0 +1,57 @@
+import pytest
+import yaml
+
+from bearing_core import __version__
+from tests.infra.files import INFRA, SECRET_NAME, instructions, read_yaml
+
+FOLDER = INFRA / "kubernetes"
+FILES = read_yaml(FOLDER / "kustomization.yaml")["resources"]
+MANIFESTS = [manifest for name in FILES for manifest in yaml.safe_load_all((FOLDER / name).read_text())]
+BY_KIND = {manifest["kind"]: manifest for manifest in MANIFESTS}
+CLUSTER = BY_KIND["DaskCluster"]
+PODS = {
+    "dask-worker": CLUSTER["spec"]["worker"]["spec"],
+    "dask-scheduler": CLUSTER["spec"]["scheduler"]["spec"],
+    "prefect-worker": BY_KIND["Deployment"]["spec"]["template"]["spec"],
+    "deploy": BY_KIND["Job"]["spec"]["template"]["spec"],
+}
+each_pod = pytest.mark.parametrize("pod", PODS.values(), ids=list(PODS))
+
+
+def test_every_file_is_applied_and_none_adds_a_secret_or_a_way_in():
+    assert {path.name for path in FOLDER.glob("*.yaml")} == {*FILES, "kustomization.yaml"}
+    kinds = sorted(manifest["kind"] for manifest in MANIFESTS)
+    assert kinds == ["ConfigMap", "DaskAutoscaler", "DaskCluster", "Deployment", "Job", "NetworkPolicy"]
+    assert CLUSTER["spec"]["scheduler"]["service"]["type"] == "ClusterIP"
+
+
+@each_pod
+def test_pods_run_our_image_as_its_user_without_privileges(pod):
+    (container,) = pod["containers"]
+    user = pod["securityContext"]
+    assert container["image"] == f"bearing-flows:{__version__}"
+    assert user["runAsNonRoot"]
+    assert [f"{user['runAsUser']}:{user['runAsGroup']}"] == instructions("USER")[-1]
+    assert container["securityContext"]["allowPrivilegeEscalation"] is False
+    assert container["securityContext"]["capabilities"] == {"drop": ["ALL"]}
+
+
+def test_secrets_are_given_by_reference():
+    containers = {name: pod["containers"][0] for name, pod in PODS.items()}
+    inline = [variable["name"] for container in containers.values() for variable in container.get("env", [])]
+    assert not list(filter(SECRET_NAME.search, [*inline, *BY_KIND["ConfigMap"]["data"]]))
+    for name in ("dask-worker", "prefect-worker", "deploy"):
+        assert {"secretRef": {"name": "bearing"}} in containers[name]["envFrom"]
+
+
+def test_dask_workers_have_one_thread_and_never_scale_to_none():
+    assert "--nthreads=1" in PODS["dask-worker"]["containers"][0]["args"]
+    assert BY_KIND["DaskAutoscaler"]["spec"]["minimum"] >= 1
+
+
+def test_the_manifests_agree_on_the_cluster_and_who_may_reach_it():
+    name, policy = CLUSTER["metadata"]["name"], BY_KIND["NetworkPolicy"]["spec"]
+    assert BY_KIND["DaskAutoscaler"]["spec"]["cluster"] == name
+    assert f"--scheduler=tcp://{name}-scheduler:8786" in PODS["deploy"]["containers"][0]["args"]
+    assert policy["podSelector"] == {"matchLabels": {"dask.org/cluster-name": name}}
+    assert {"podSelector": BY_KIND["Deployment"]["spec"]["selector"]} in policy["ingress"][0]["from"]
