@@ -63,6 +63,7 @@ services:
     environment: *s3-keys
     ports: ["127.0.0.1:8333:8333"]
     volumes: ["s3:/data"]
+    stop_grace_period: 1m  # after use, it can need more than the default 10 s
     healthcheck:
       <<: *health
       test: [CMD, wget, -q, -O, /dev/null, "http://127.0.0.1:8333/healthz"]
