@@ -8,6 +8,7 @@ import typer
 from bearing_cli.main import app
 from bearing_core import __version__
 from tests.infra.files import INFRA, SECRET_NAME, read_yaml
+from tests.servers import program
 
 SERVICES = read_yaml(INFRA / "compose.yaml")["services"]
 SECRETS = ("POSTGRES_PASSWORD", "PREFECT_PASSWORD", "S3_ACCESS_KEY", "S3_SECRET_KEY")
@@ -17,7 +18,7 @@ each_service = pytest.mark.parametrize("service", SERVICES.values(), ids=list(SE
 
 
 @pytest.fixture
-def compose_config(program):
+def compose_config():
     def run(environment):
         command = [program("docker-compose"), "--file", INFRA / "compose.yaml", "--env-file", INFRA / ".env.example"]
         return subprocess.run([*command, "config", "--format=json"], env=environment, capture_output=True, text=True)

@@ -3,6 +3,7 @@ import subprocess
 import pytest
 
 from tests.infra.files import ROOT, read_yaml
+from tests.servers import program
 
 WORKFLOW = ROOT / ".github" / "workflows" / "ci.yml"
 
@@ -16,6 +17,6 @@ def test_the_workflow_runs_the_checks_with_a_read_only_token():
 
 
 @pytest.mark.servers
-def test_actionlint_accepts_the_workflow(program):
+def test_actionlint_accepts_the_workflow():
     result = subprocess.run([program("actionlint"), WORKFLOW], capture_output=True, text=True)
     assert result.returncode == 0, result.stdout + result.stderr
