@@ -3,7 +3,7 @@
 import os
 import sys
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 from typer import Argument, Option
 
@@ -42,7 +42,7 @@ def runs(store: StoreUri = DEFAULT_STORE, as_json: Json = False) -> None:
 
     opened = open_store(store)
     reigning = champions(opened)
-    listed = [
+    listed: list[dict[str, Any]] = [
         {name: summary[name] for name in LISTED}
         | {
             "champion": any(champion.run_id == summary["run_id"] for champion in reigning),
@@ -111,8 +111,9 @@ def serve(
     from flows.server import prefect_api, without_credentials
 
     settings = load_settings(preset=preset, config=config, overrides=overrides or ())
-    data, store = check_inputs(data, store, settings)
+    data, store = storage.absolute(data), storage.absolute(store)
     service = Service(data, store, settings, cron, monitor_cron, horizon_hours, workers, scheduler, name)
+    check_inputs(data, store, settings)
     home = Path.home() / ".bearing-flows" / slug(store) if storage.is_remote(store) else Path(store, "prefect")
     with prefect_api(home=home, port=port) as wait_for_server:
         from deployments import serving

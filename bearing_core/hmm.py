@@ -177,13 +177,9 @@ class GMMHMM(hmm.GMMHMM):
         kernels.mix(shares.reshape(-1, self.n_mix), emissions.reshape(-1))
         return emissions, shares.reshape(*emissions.shape, self.n_mix)
 
-    def _forward(
-        self, emissions: np.ndarray, starts: np.ndarray, ends: np.ndarray
-    ) -> tuple[np.ndarray, np.ndarray]:
+    def _forward(self, emissions: np.ndarray, starts: np.ndarray, ends: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         scores, alpha, terms = np.empty(len(starts)), np.empty_like(emissions), np.empty(self.n_components)
-        kernels.forward(
-            _log(self.startprob_), _log(self.transmat_), emissions, starts, ends, alpha, terms, scores
-        )
+        kernels.forward(_log(self.startprob_), _log(self.transmat_), emissions, starts, ends, alpha, terms, scores)
         return scores, alpha
 
     def _score_spans(self, X: np.ndarray, starts: np.ndarray, ends: np.ndarray) -> np.ndarray:

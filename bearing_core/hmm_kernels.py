@@ -106,9 +106,7 @@ def smooth(
 
 
 @njit(cache=True, nogil=True)
-def moments(
-    x: np.ndarray, shares: np.ndarray, means: np.ndarray, first: np.ndarray, second: np.ndarray
-) -> None:
+def moments(x: np.ndarray, shares: np.ndarray, means: np.ndarray, first: np.ndarray, second: np.ndarray) -> None:
     """Add Σ shares·x to `first` and Σ shares·(x − means)² to `second`, for each Gaussian."""
     for t in range(len(x)):
         for k in range(len(means)):

@@ -68,7 +68,7 @@ def load_model(store_uri: str | os.PathLike[str], model: str | None = None) -> P
 
 
 def plan_for(model: Model, dataset: Dataset) -> list[LifePlan]:
-    """The dataset's lives as the model needs them. Raises InputError, naming the difference, if it cannot judge them."""
+    """The dataset's lives as the model needs them. Raises InputError, naming the difference, if it cannot."""
     name = f"model {model.run_id}"
     if model.simulated and not dataset.simulated:
         raise InputError(f"{name} was trained on simulated data, and never serves real data: use `bearing run` first")

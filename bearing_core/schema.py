@@ -13,7 +13,9 @@ from bearing_core.errors import InputError
 class Strict(BaseModel):
     """A frozen model that refuses unknown keys. Attribute docstrings become field descriptions."""
 
-    model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False, use_attribute_docstrings=True)
+    model_config = ConfigDict(
+        extra="forbid", frozen=True, allow_inf_nan=False, validate_default=True, use_attribute_docstrings=True
+    )
 
     @model_validator(mode="before")
     @classmethod

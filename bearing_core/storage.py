@@ -61,7 +61,8 @@ def _filesystem(uri: str) -> Iterator[Any]:
     attempts = int(os.environ.get("AWS_MAX_ATTEMPTS", S3_ATTEMPTS))
     config = {"retries": {"mode": "standard", "total_max_attempts": attempts}}
     try:
-        yield fsspec.filesystem("s3", use_listings_cache=False, config_kwargs=config)
+        endpoint = os.environ.get("AWS_ENDPOINT_URL_S3") or os.environ.get("AWS_ENDPOINT_URL")
+        yield fsspec.filesystem("s3", use_listings_cache=False, endpoint_url=endpoint, config_kwargs=config)
     except (FileNotFoundError, FileExistsError):
         raise
     except (PermissionError, NoCredentialsError):

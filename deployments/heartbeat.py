@@ -17,7 +17,7 @@ SILENCE = timedelta(minutes=10)
 def watch_heartbeats() -> None:
     """Create the automation, unless the server has it. It touches only runs of our deployments."""
     try:
-        Automation.read(name=NAME)
+        Automation.read(name=NAME)  # type: ignore[unused-coroutine]
     except ValueError:
         trigger = EventTrigger.model_validate(
             {

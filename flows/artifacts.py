@@ -1,6 +1,7 @@
-"""What a run shows in the Prefect UI. Users' text goes only into tables and code spans, where it stays text."""
+"""What a run shows in the Prefect UI. Users' text that Markdown would interpret goes into code spans."""
 
 import base64
+import re
 from collections.abc import Mapping
 from typing import Any
 
@@ -12,6 +13,7 @@ from bearing_core.store.layout import slug
 from bearing_core.store.runs import Summary
 
 SHOWN_ROWS = 500
+MARKDOWN = re.compile(r"[*`~\[<>&#|\\@\n]|\b_|_\b|://|www\.|^\s|^([-+]|\d+[.)])\s|^[-=]+$")
 
 
 def publish_run(summary: Summary) -> None:
@@ -58,7 +60,12 @@ def publish_grid(summary: Mapping[str, Any]) -> None:
 
 
 def _table(dataset: str, kind: str, rows: list[wording.Row], description: str) -> None:
-    create_table_artifact(rows[:SHOWN_ROWS], _key(dataset, kind), description)
+    # The UI reads each cell as Markdown.
+    shown = [
+        {title: code_span(cell) if MARKDOWN.search(cell) else cell for title, cell in row.items()}
+        for row in rows[:SHOWN_ROWS]
+    ]
+    create_table_artifact(shown, _key(dataset, kind), description)
 
 
 def _note(dataset: str, kind: str, heading: str, facts: Mapping[str, str]) -> None:

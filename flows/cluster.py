@@ -76,6 +76,7 @@ def open_cluster(
 
 @contextmanager
 def _local_cluster(workers: int | None) -> Iterator[distributed.LocalCluster]:
+    logging.getLogger("distributed").setLevel(logging.CRITICAL)  # `silence_logs` misses Prefect's handler
     with (
         dask.config.set(LOCAL_CONFIG),
         distributed.LocalCluster(

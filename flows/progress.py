@@ -31,9 +31,9 @@ class Progress:
     def stage(self, name: str, *, total: float) -> Iterator[Callable[[float], None]]:
         """Yields a function that advances the stage by an amount of its total."""
         artifact = create_progress_artifact(0, description=name.capitalize())
-        columns = (*rich.progress.Progress.get_default_columns(), "left")
         bar = rich.progress.Progress(
-            *columns,
+            *rich.progress.Progress.get_default_columns(),
+            "left",
             console=self._console,
             transient=True,
             speed_estimate_period=600,

@@ -23,8 +23,8 @@ def prefect_api(*, home: Path | None = None, port: int = 0) -> Iterator[Callable
     Yields a function that waits until the server answers and returns its URL, so that the caller can
     load Prefect meanwhile. With `home`, a new server keeps its history there, and has its UI and scheduler.
     """
-    if url := os.environ.get("PREFECT_API_URL"):
-        yield lambda: _wait_for(url, seconds=15)
+    if given := os.environ.get("PREFECT_API_URL", ""):
+        yield lambda: _wait_for(given, seconds=15)
         return
     try:
         listener = socket.create_server((LOOPBACK, port))

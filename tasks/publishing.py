@@ -42,8 +42,8 @@ def publish_run(
         settings,
         plans[0],
         fingerprints=[each.fingerprint for each in assessed],
-        rul=rul and rul.model,
-        stack=diagnosis and diagnosis.stack,
+        rul=rul.model if rul else None,
+        stack=diagnosis.stack if diagnosis else None,
     )
     outlooks = {each.history.life.bearing.id: judge(each.history, model) for each in assessed}
     findings = Findings(data, model, outlooks, stages, rul, diagnosis, seconds)

@@ -62,9 +62,7 @@ def find_shaft(spectra: Demodulation, stated_hz: float) -> float | None:
     return float(hz[np.argmax((first + np.minimum(second / 2, first)) * near)])
 
 
-def find_lines(
-    spectra: Demodulation, expected_hz: Mapping[str, float], *, shaft_hz: float, measured: bool
-) -> Findings:
+def find_lines(spectra: Demodulation, expected_hz: Mapping[str, float], *, shaft_hz: float, measured: bool) -> Findings:
     """Each element's line near where it is expected. `measured` says whether `shaft_hz` was.
 
     A line's ratio is the harmonic mean of two heights over the floor: the fundamental's, and the higher of
@@ -175,9 +173,7 @@ def _is_machine_line(spectra: Demodulation, line: Line, shaft_hz: float) -> bool
 def _is_sideband(spectra: Demodulation, line: Line, carrier: Line, shaft_hz: float) -> bool:
     """Whether the line lies a whole number of shaft speeds from a stronger element's."""
     gap_hz = abs(line.hz - carrier.hz)
-    return carrier.ratio >= max(line.ratio, VISIBLE) and bool(
-        _is_multiple(gap_hz, shaft_hz, spectra.resolution_hz)
-    )
+    return carrier.ratio >= max(line.ratio, VISIBLE) and bool(_is_multiple(gap_hz, shaft_hz, spectra.resolution_hz))
 
 
 def _could_drive(spectra: Demodulation, ball: Line, cage: Line) -> bool:

@@ -33,16 +33,11 @@ def summarise(outcomes: Sequence[Outcome]) -> DiagnosisResult:
     classes = list(dict.fromkeys([*trained, *sorted(set(pooled["label"]))]))
     settings = [f"{states}x{gaussians}" for states, gaussians in HMM_SETTINGS]
     by_model = {
-        model: pd.DataFrame([measure(table, model) for table in answers])
-        for model in ("stack", "majority", *settings)
+        model: pd.DataFrame([measure(table, model) for table in answers]) for model in ("stack", "majority", *settings)
     }
     base = _over_repeats(pd.concat(by_model[setting] for setting in settings).groupby(level=0).mean())
-    main = pd.Series(
-        [_accuracy(table[table["label"].isin(MAIN_CLASSES)], "stack").mean() for table in answers]
-    )
-    confusion = pd.crosstab(pooled["label"], pooled["stack"]).reindex(
-        index=classes, columns=classes, fill_value=0
-    )
+    main = pd.Series([_accuracy(table[table["label"].isin(MAIN_CLASSES)], "stack").mean() for table in answers])
+    confusion = pd.crosstab(pooled["label"], pooled["stack"]).reindex(index=classes, columns=classes, fill_value=0)
     per_class = pd.concat(_by_class(table, "stack") for table in answers).groupby(level=0).mean()
     scores = {
         **_over_repeats(by_model["stack"]),
@@ -53,10 +48,7 @@ def summarise(outcomes: Sequence[Outcome]) -> DiagnosisResult:
         "baselines": {"majority": _over_repeats(by_model["majority"])},
         "accuracy_normal_inner_outer": float(main.mean()) if main.notna().any() else None,
         "per_class": per_class.to_dict("index"),
-        "per_bearing": pd.concat(_accuracy(table, "stack") for table in answers)
-        .groupby(level=0)
-        .mean()
-        .to_dict(),
+        "per_bearing": pd.concat(_accuracy(table, "stack") for table in answers).groupby(level=0).mean().to_dict(),
         "classes": classes,
         "confusion": confusion.to_numpy().tolist(),
         "inputs": {"train": first.train_counts, "test": first.answers.groupby("label").size().to_dict()},

@@ -41,9 +41,7 @@ def fit_stack(trial: Trial, learners: Sequence[Learner], settings: DiagnosisSett
     for setting, (states, gaussians) in enumerate(HMM_SETTINGS):
         answers[f"{states}x{gaussians}"] = classes[unseen[:, setting].argmax(axis=1)]
     return Outcome(
-        stack=Stack(
-            trial.classes, trial.selections, tuple(learner.models for learner in learners), weights, proven
-        ),
+        stack=Stack(trial.classes, trial.selections, tuple(learner.models for learner in learners), weights, proven),
         answers=answers,
         likelihoods=pd.DataFrame(unseen.mean(axis=1), columns=list(trial.classes)),
         train_counts=dict(zip(trial.classes, np.bincount(labels).tolist(), strict=True)),

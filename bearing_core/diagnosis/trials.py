@@ -66,9 +66,7 @@ def plan_trial(examples: Sequence[Examples], settings: DiagnosisSettings, *, see
     )
 
 
-def _pool(
-    examples: Sequence[Examples], settings: DiagnosisSettings
-) -> tuple[tuple[str, ...], Inputs, list[str]]:
+def _pool(examples: Sequence[Examples], settings: DiagnosisSettings) -> tuple[tuple[str, ...], Inputs, list[str]]:
     """The features' names, all inputs of the chosen classes in order of bearing, and notes on the rest."""
     if all(bearing.fault in (None, "normal") for bearing in examples):
         raise Unsupported("no bearing has a fault label")

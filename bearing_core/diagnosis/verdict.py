@@ -63,10 +63,7 @@ def judge_bearing(history: History, stack: "Stack | None") -> Verdict:
     else:
         verdict = judge_recording(recent)
     # A median lags behind a fault that has only just appeared.
-    if (
-        verdict.fault in ("normal", "uncertain")
-        and max(rules.line_ratios(recent).values(), default=0) < STRONG
-    ):
+    if verdict.fault in ("normal", "uncertain") and max(rules.line_ratios(recent).values(), default=0) < STRONG:
         newest = judge_recording(evidence.iloc[-1].to_dict())
         verdict = newest if newest.fault in PARTS else verdict
     return verdict if stack is None else _consult(stack, life, running[-RECENT_SNAPSHOTS:], verdict)

@@ -70,7 +70,9 @@ def resample(signal: np.ndarray, from_hz: float, to_hz: float) -> np.ndarray:
 
 def decompose(segments: np.ndarray, recipe: Recipe, *, imfs: int | None = None) -> np.ndarray:
     """The IMFs of each segment, with no residue: (..., imfs, n)."""
-    return eemd(segments, **recipe.eemd.model_dump() | {"imfs": imfs or recipe.eemd.imfs})[..., :-1, :]
+    options = recipe.eemd.model_dump()
+    options["imfs"] = imfs or recipe.eemd.imfs
+    return eemd(segments, **options)[..., :-1, :]
 
 
 def amplitude_spectrum(signal: np.ndarray) -> np.ndarray:

@@ -79,9 +79,7 @@ def _confirmed(abnormal: np.ndarray, running: np.ndarray, persistence: int) -> i
     return int(rows[complete[0] + persistence - 1]) if len(complete) else None
 
 
-def _table(
-    indices: np.ndarray, track: Track, alarm_row: int | None, settings: HealthSettings
-) -> pd.DataFrame:
+def _table(indices: np.ndarray, track: Track, alarm_row: int | None, settings: HealthSettings) -> pd.DataFrame:
     running = track.running
     alarm = np.arange(len(running)) >= (len(running) if alarm_row is None else alarm_row)
     table = pd.DataFrame(indices, columns=COLUMNS)
@@ -97,9 +95,7 @@ def _table(
     return table.assign(alarm=alarm, status=status)
 
 
-def _weighed_by_level(
-    fused: np.ndarray, lower: np.ndarray, excess: np.ndarray, alarm: np.ndarray
-) -> np.ndarray:
+def _weighed_by_level(fused: np.ndarray, lower: np.ndarray, excess: np.ndarray, alarm: np.ndarray) -> np.ndarray:
     """Before the alarm a quiet bearing stays inside the chart. A loud one is unwell in any case."""
     doubt = np.where(alarm, 0, ((1 - excess) / (1 - GATE)).clip(0, 1))
     by_level = 1 / (1 + np.square(np.square((excess / HALF_HEALTH).clip(0, 1e6))))

@@ -17,9 +17,7 @@ def confidence(index: np.ndarray) -> float:
     return float(1 - np.var(index / span)) if span else 1.0
 
 
-def dempster(
-    first: np.ndarray, second: np.ndarray, first_confidence: float, second_confidence: float
-) -> np.ndarray:
+def dempster(first: np.ndarray, second: np.ndarray, first_confidence: float, second_confidence: float) -> np.ndarray:
     """m(normal) by Dempster's rule, from masses c·HI (normal), c·(1 − HI) (abnormal) and 1 − c (either).
 
     Total conflict gives ½.

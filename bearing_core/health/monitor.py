@@ -23,9 +23,7 @@ LEAST_SCORES = 4
 class Monitor:
     """Scores running snapshots in order. Each is judged by a model and a chart made before it."""
 
-    def __init__(
-        self, observations: np.ndarray, rows: np.ndarray, settings: HealthSettings, *, seed: int
-    ) -> None:
+    def __init__(self, observations: np.ndarray, rows: np.ndarray, settings: HealthSettings, *, seed: int) -> None:
         """`observations` is (n, features), and `rows` (n,) the snapshot of each, in order."""
         self._observations, self._rows, self._settings, self._seed = observations, rows, settings, seed
         self._baseline: Baseline | None = None
@@ -50,9 +48,7 @@ class Monitor:
         chosen = np.flatnonzero(healthy[self._rows[: np.searchsorted(self._rows, len(healthy))]])
         fixed = self._settings.baseline == "fixed"
         windows = np.arange(len(chosen)) // WINDOW
-        chosen = (
-            chosen[:FIXED_OBSERVATIONS] if fixed else chosen[windows % (windows[-1] // MOST_WINDOWS + 1) == 0]
-        )
+        chosen = chosen[:FIXED_OBSERVATIONS] if fixed else chosen[windows % (windows[-1] // MOST_WINDOWS + 1) == 0]
         self._baseline = fit_baseline(self._observations[chosen], self._settings, seed=self._seed)
         if self._baseline is None:
             return

@@ -31,8 +31,7 @@ def npy_columns(content: bytes) -> list[Column]:
     if dtype.names is None:
         return matrix_columns(array)
     return [
-        Column((name,), partial(np.ravel, array[name]) if dtype[name].kind in "iuf" else None)
-        for name in dtype.names
+        Column((name,), partial(np.ravel, array[name]) if dtype[name].kind in "iuf" else None) for name in dtype.names
     ]
 
 
@@ -66,9 +65,7 @@ def parquet_blocks(content: bytes) -> Iterator[list[Column]]:
     fields, metadata = file.schema_arrow, file.metadata
     check_shape(metadata.num_rows, len(fields))
     check_unpacked(sum(metadata.row_group(index).total_byte_size for index in range(metadata.num_row_groups)))
-    numeric = [
-        field.name for field in fields if pa.types.is_floating(field.type) or pa.types.is_integer(field.type)
-    ]
+    numeric = [field.name for field in fields if pa.types.is_floating(field.type) or pa.types.is_integer(field.type)]
     for batch in file.iter_batches(PARQUET_BATCH_CELLS // len(fields), columns=numeric, use_threads=False):
         yield [
             Column((name,), partial(batch[name].to_numpy, zero_copy_only=False) if name in numeric else None)

@@ -38,15 +38,11 @@ def timed_clock(times: Times, entry: BearingEntry) -> pd.DataFrame:
     since, until = _instant(entry.since, time.min), _instant(entry.until, time.max)
     rows = np.flatnonzero(_within(times.values, since, until))
     positions = np.arange(1, len(rows) + 1)
-    wanted = _within(
-        positions, *(bound if isinstance(bound, int) else None for bound in (entry.since, entry.until))
-    )
+    wanted = _within(positions, *(bound if isinstance(bound, int) else None for bound in (entry.since, entry.until)))
     kept = times.take(rows[wanted])
     origin = kept.values[:1] if since is None or entry.initial_age_seconds else since
     ages = (entry.initial_age_seconds or 0) + (kept.values - origin) / SECOND
-    return pd.DataFrame(
-        {"snapshot": positions[wanted], "age_seconds": ages, "time": kept.iso()}, index=rows[wanted]
-    )
+    return pd.DataFrame({"snapshot": positions[wanted], "age_seconds": ages, "time": kept.iso()}, index=rows[wanted])
 
 
 def _instant(bound: int | date | None, time_of_day: time) -> np.datetime64 | None:
@@ -56,9 +52,7 @@ def _instant(bound: int | date | None, time_of_day: time) -> np.datetime64 | Non
     return np.datetime64(moment.astimezone(UTC).replace(tzinfo=None) if moment.tzinfo else moment, "us")
 
 
-def _within(
-    values: np.ndarray, since: int | np.datetime64 | None, until: int | np.datetime64 | None
-) -> np.ndarray:
+def _within(values: np.ndarray, since: int | np.datetime64 | None, until: int | np.datetime64 | None) -> np.ndarray:
     if since is not None and until is not None and np.greater(since, until):
         raise InputError("since comes after until")
     inside = np.ones(len(values), bool)
@@ -74,6 +68,4 @@ def gap_notes(bearing_id: str, snapshots: list[int]) -> list[str]:
     missing = snapshots[-1] - snapshots[0] + 1 - len(snapshots) if snapshots else 0
     if not missing:
         return []
-    return [
-        f"{bearing_id}: {missing:,} numbers from {snapshots[0]} to {snapshots[-1]} are missing (gaps in time)"
-    ]
+    return [f"{bearing_id}: {missing:,} numbers from {snapshots[0]} to {snapshots[-1]} are missing (gaps in time)"]

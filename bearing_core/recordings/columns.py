@@ -83,8 +83,7 @@ def matrix_columns(array: np.ndarray, name: str = "") -> list[Column]:
     rows = matrix if matrix.shape[0] <= matrix.shape[1] else matrix.T
     check_shape(rows.shape[1], len(rows))
     return [
-        Column((name, f"{name}:{index}") if name else (), partial(np.asarray, row))
-        for index, row in enumerate(rows)
+        Column((name, f"{name}:{index}") if name else (), partial(np.asarray, row)) for index, row in enumerate(rows)
     ]
 
 
@@ -115,8 +114,7 @@ def choose(columns: Sequence[Column], channel: Channel | None) -> int:
         raise ChannelError(f"channel {channel!r} is ambiguous among {_listed(columns)}; use its number")
     if _keeps_time(columns, found[0]):
         raise ChannelError(
-            f"channel {channel!r} is a time, counter or text column, not vibration; "
-            f"the file has {_listed(columns)}"
+            f"channel {channel!r} is a time, counter or text column, not vibration; the file has {_listed(columns)}"
         )
     return found[0]
 

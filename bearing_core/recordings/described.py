@@ -18,9 +18,7 @@ def open_described(uri: str, descriptions: Sequence[DescriptionFile], listed: li
     """The dataset at `uri`. `listed` holds the files under the descriptions' folders."""
     entries = [(description, entry) for description in descriptions for entry in description.entries]
     check_entries([entry for _, entry in entries], descriptions[0].uri if len(descriptions) == 1 else uri)
-    listing = Listing(
-        [*listed, *(file for folder in _other_folders(descriptions) for file in list_data(folder))]
-    )
+    listing = Listing([*listed, *(file for folder in _other_folders(descriptions) for file in list_data(folder))])
     bearings, files, notes = [], {}, []
     for description, entry in entries:
         try:
@@ -32,9 +30,7 @@ def open_described(uri: str, descriptions: Sequence[DescriptionFile], listed: li
     if not any(files.values()):
         raise InputError(f"{descriptions[0].uri}: no bearing has a file. {notes[0]}")
     simulated = any(description.keys.simulated for description in descriptions)
-    return Dataset(
-        descriptions[0].name, uri, tuple(bearings), files, {}, simulated=simulated, notes=tuple(notes)
-    )
+    return Dataset(descriptions[0].name, uri, tuple(bearings), files, {}, simulated=simulated, notes=tuple(notes))
 
 
 def _other_folders(descriptions: Sequence[DescriptionFile]) -> list[str]:
@@ -56,9 +52,7 @@ def _sensor(entry: BearingEntry) -> Sensor:
     return Sensor(entry.sample_rate, channels, entry.amplitude_unit, entry.points, entry.scale)
 
 
-def _snapshots(
-    entry: BearingEntry, folder: str, listing: Listing
-) -> tuple[tuple[SnapshotFile, ...], list[str]]:
+def _snapshots(entry: BearingEntry, folder: str, listing: Listing) -> tuple[tuple[SnapshotFile, ...], list[str]]:
     """A bearing's snapshots, and what a user should know about them."""
     if not entry.files:
         raise InputError('files is missing: give a pattern such as "pump-7/*.csv"')
@@ -69,11 +63,7 @@ def _snapshots(
     snapshots, unplaced = number_files(list(matched), entry) if matched else ((), [])
     if not snapshots:
         patterns = ", ".join(map(repr, entry.files))
-        problem = (
-            "no file is between since and until"
-            if matched
-            else f"{patterns} matches no recording in {folder}"
-        )
+        problem = "no file is between since and until" if matched else f"{patterns} matches no recording in {folder}"
         # A bearing in service may be waiting for its first recording. A finished life cannot be.
         if entry.life != "running":
             raise InputError(problem)
@@ -81,9 +71,7 @@ def _snapshots(
     numbers = [file.snapshot for file in snapshots]
     notes = []
     if unplaced:
-        notes.append(
-            f"{entry.id}: ignored {len(unplaced)} file(s) not named like the others, such as {unplaced[0]}"
-        )
+        notes.append(f"{entry.id}: ignored {len(unplaced)} file(s) not named like the others, such as {unplaced[0]}")
     if entry.life != "none":
         notes += gap_notes(entry.id, numbers)
         if numbers[0] > 1 and entry.since is None and entry.initial_age_seconds is None:

@@ -42,13 +42,7 @@ def split_cells(line: bytes, delimiter: str) -> list[str]:
 
 def _kinds(cells: list[str]) -> str:
     return "".join(
-        "n"
-        if NUMBER.fullmatch(cell)
-        else "e"
-        if NO_VALUE.fullmatch(cell)
-        else "d"
-        if cell[0].isdigit()
-        else "t"
+        "n" if NUMBER.fullmatch(cell) else "e" if NO_VALUE.fullmatch(cell) else "d" if cell[0].isdigit() else "t"
         for cell in cells
     )
 
@@ -75,11 +69,7 @@ def _row_shape(sample: list[bytes]) -> tuple[str, str]:
     """The delimiter and the kinds of cell that most of the sampled rows have."""
     present = [mark for mark in DELIMITERS if 2 * sum(mark.encode() in row for row in sample) > len(sample)]
     # `0,1 0,2` is two numbers with decimal commas, whereas `0, 1` and `1 May,2` are split at the comma.
-    if (
-        present == [",", " "]
-        and set(_kinds(split_cells(sample[-1], " "))) == {"n"}
-        and b", " not in sample[-1]
-    ):
+    if present == [",", " "] and set(_kinds(split_cells(sample[-1], " "))) == {"n"} and b", " not in sample[-1]:
         present = [" "]
     for delimiter in present or [";"]:
         for kinds, _ in Counter(_kinds(split_cells(line, delimiter)) for line in sample).most_common(1):
@@ -142,6 +132,4 @@ def _labels(titles: list[bytes], delimiter: str, kinds: str) -> tuple[tuple[str,
     rows = [row for row in rows if width <= len(row) and not any(row[len(kinds) :])]
     # A title that a spreadsheet padded with empty cells, or a `rate,25600` line, is no header.
     rows = [row for row in rows if all(row[1:width]) and "n" not in _kinds(row)]
-    return tuple(
-        tuple(row[index] for row in rows if index < len(row) and row[index]) for index in range(len(kinds))
-    )
+    return tuple(tuple(row[index] for row in rows if index < len(row) and row[index]) for index in range(len(kinds)))

@@ -42,9 +42,7 @@ def _open_folder(folder: str) -> Dataset:
     if not listed:
         raise InputError(f"{folder} does not exist, or holds no files")
     if listed[0].uri == folder:
-        raise InputError(
-            f"{folder} is one file: give its folder or a {DESCRIPTION_NAME}, or use `bearing diagnose`"
-        )
+        raise InputError(f"{folder} is one file: give its folder or a {DESCRIPTION_NAME}, or use `bearing diagnose`")
     descriptions = _outermost_descriptions(listed)
     # Described files are never taken for a public set: simulated lives share XJTU-SY's layout.
     described = tuple(description.folder + "/" for description in descriptions)

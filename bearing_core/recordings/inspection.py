@@ -54,9 +54,7 @@ def check_readable(dataset: Dataset) -> None:
     """Raise InputError if nothing is usable, or if a channel or rate fits none of a few sampled files."""
     if dataset.trends:
         if not any(len(trend.clock) for trend in dataset.trends.values()):
-            reasons = [
-                f"{row.source}: {row.reason}" for trend in dataset.trends.values() for row in trend.rejected
-            ]
+            reasons = [f"{row.source}: {row.reason}" for trend in dataset.trends.values() for row in trend.rejected]
             raise InputError(f"{dataset.uri} has no usable row. {[*reasons, *dataset.notes, ''][0]}")
         return
     by_sensor: dict[Sensor, list[SnapshotFile]] = {}
@@ -64,9 +62,7 @@ def check_readable(dataset: Dataset) -> None:
         if bearing.sensor:
             by_sensor.setdefault(bearing.sensor, []).extend(dataset.files[bearing.id])
     failures = {
-        sensor: _failures(_spread(files, SAMPLED_FILES), sensor)
-        for sensor, files in by_sensor.items()
-        if files
+        sensor: _failures(_spread(files, SAMPLED_FILES), sensor) for sensor, files in by_sensor.items() if files
     }
     for errors in failures.values():
         if errors and all(isinstance(error, ChannelError) for error in errors):
@@ -121,8 +117,7 @@ def _trend_facts(dataset: Dataset, bearing: Bearing) -> tuple[dict[str, Any], li
     trend = dataset.trends[bearing.id]
     facts = _span(trend.clock["snapshot"].tolist(), trend.clock["age_seconds"].tolist())
     problems = [
-        f"{len(trend.rejected)} row(s) set aside, such as {row.source}: {row.reason}"
-        for row in trend.rejected[:1]
+        f"{len(trend.rejected)} row(s) set aside, such as {row.source}: {row.reason}" for row in trend.rejected[:1]
     ]
     return facts | {"points": None, "channels": None}, problems
 

@@ -47,9 +47,7 @@ def _numbered(uri: str, folders: dict[str, list[Entry]], facts: NumberedSet) -> 
     for folder, entries in folders.items():
         bearing_id = base_name(folder).capitalize()
         if bearing_id in facts.lives:
-            numbered = {
-                int(name[1]): file for file in entries if (name := pattern.fullmatch(base_name(file.uri)))
-            }
+            numbered = {int(name[1]): file for file in entries if (name := pattern.fullmatch(base_name(file.uri)))}
             if numbered and (facts is not XJTU_SY or _is_xjtu_sy(folder, list(numbered.values()))):
                 copies[bearing_id].append(numbered)
     bearings, files, notes = [], {}, []
@@ -65,9 +63,7 @@ def _numbered(uri: str, folders: dict[str, list[Entry]], facts: NumberedSet) -> 
         if len(found) > 1:
             notes.append(f"{bearing_id}: found in {len(found)} folders; only the longest life is used")
         if last not in numbered:
-            notes.append(
-                f"{bearing_id}: its published last file, {last}, is not here, so it counts as running"
-            )
+            notes.append(f"{bearing_id}: its published last file, {last}, is not here, so it counts as running")
         notes += gap_notes(bearing_id, numbers)
     complete = all(
         [file.snapshot for file in files.get(bearing_id, ())] == list(range(1, last + 1))
@@ -97,9 +93,7 @@ def _ims(uri: str, listed: list[Entry]) -> Dataset:
     named = {name[1]: file for file in listed if (name := IMS_NAME.fullmatch(base_name(file.uri)))}
     bearings, files, notes, whole_tests = [], {}, [], 0
     for title, test in published.IMS_TESTS.items():
-        times = {
-            name: time for name in sorted(named) if name.startswith(test.months) and (time := _ims_time(name))
-        }
+        times = {name: time for name in sorted(named) if name.startswith(test.months) and (time := _ims_time(name))}
         if not times:
             continue
         start = min(time for time in (*times.values(), _ims_time(test.first_file)) if time)
@@ -110,9 +104,7 @@ def _ims(uri: str, listed: list[Entry]) -> Dataset:
         ended = test.last_file in times
         whole_tests += ended and len(times) == test.files
         if not ended:
-            notes.append(
-                f"{title}: its last file, {test.last_file}, is not here, so its bearings count as running"
-            )
+            notes.append(f"{title}: its last file, {test.last_file}, is not here, so its bearings count as running")
         for number in range(1, 5):
             bearing_id = f"{title}_Bearing{number}"
             channels = range((number - 1) * test.channels_per_bearing, number * test.channels_per_bearing)

@@ -17,9 +17,7 @@ MAX_AMPLITUDE = 1e12
 def check_size(uri: str, size: int) -> None:
     """Raise BadSnapshot if a file of `size` bytes is too large to read."""
     if size > MAX_FILE_BYTES:
-        raise BadSnapshot(
-            f"{uri}: {size:,} bytes is past the limit of {MAX_FILE_BYTES:,}; split it into shorter files"
-        )
+        raise BadSnapshot(f"{uri}: {size:,} bytes is past the limit of {MAX_FILE_BYTES:,}; split it into shorter files")
 
 
 def check_unpacked(size: int) -> None:

@@ -57,9 +57,7 @@ class Listing:
             return [entry for entry in named if entry.uri == full] or named
         inside = self._starting(literal + "/")
         if inside:
-            return [
-                entry for key, entry in inside if "/" not in key[len(literal) + 1 :] and is_recording(key)
-            ]
+            return [entry for key, entry in inside if "/" not in key[len(literal) + 1 :] and is_recording(key)]
         # Brackets in the description's own folder are no wildcards.
         fixed = posixpath.commonprefix([fold(folder + "/"), literal]).rpartition("/")[0]
         first, *rest = WILDCARD.split(literal[len(fixed) :])

@@ -31,9 +31,7 @@ def read_variables(content: bytes) -> dict[str, Any]:
     is_hdf5 = HDF5_SIGNATURE in (content[:4], content[512:516])
     found = _hdf5_arrays(content) if is_hdf5 else _classic_arrays(content)
     variables = {
-        name: array
-        for name, array in found
-        if array.dtype.kind in "iuf" and max(array.shape or (0,)) >= MIN_POINTS
+        name: array for name, array in found if array.dtype.kind in "iuf" and max(array.shape or (0,)) >= MIN_POINTS
     }
     if not variables:
         raise BadSnapshot(f"it has no numeric variable of at least {MIN_POINTS} points")

@@ -55,9 +55,7 @@ def number_files(files: Sequence[Entry], entry: BearingEntry) -> tuple[tuple[Sna
 def _snapshot_files(files: Sequence[Entry], clock: pd.DataFrame) -> tuple[SnapshotFile, ...]:
     """Join files to a clock that is indexed by their positions."""
     times = clock["time"].tolist() if "time" in clock else [None] * len(clock)
-    rows = zip(
-        clock.index.tolist(), clock["snapshot"].tolist(), clock["age_seconds"].tolist(), times, strict=True
-    )
+    rows = zip(clock.index.tolist(), clock["snapshot"].tolist(), clock["age_seconds"].tolist(), times, strict=True)
     return tuple(SnapshotFile._make((snapshot, *files[row], age, time)) for row, snapshot, age, time in rows)
 
 

@@ -31,9 +31,7 @@ class ImsTest(NamedTuple):
     """By bearing number. The others outlived the test."""
 
 
-def _lives(
-    files: list[list[int]], faults: list[list[Fault]] | None = None
-) -> dict[str, tuple[int, Fault | None]]:
+def _lives(files: list[list[int]], faults: list[list[Fault]] | None = None) -> dict[str, tuple[int, Fault | None]]:
     return {
         f"Bearing{row + 1}_{column + 1}": (count, faults[row][column] if faults else None)
         for row, counts in enumerate(files)
@@ -66,9 +64,7 @@ PRONOSTIA = NumberedSet(
     interval_seconds=10.0,
     geometry=Geometry(balls=13, ball_diameter=3.5, pitch_diameter=25.6, contact_angle=0),
     conditions=(("1800rpm4000N", 1800.0), ("1650rpm4200N", 1650.0), ("1500rpm5000N", 1500.0)),
-    lives=_lives(
-        [[2803, 871, 2375, 1428, 2463, 2448, 2259], [911, 797, 1955, 751, 2311, 701, 230], [515, 1637, 434]]
-    ),
+    lives=_lives([[2803, 871, 2375, 1428, 2463, 2448, 2259], [911, 797, 1955, 751, 2311, 701, 230], [515, 1637, 434]]),
 )
 
 # IMS is documented as 20 kHz, but its fault frequencies fall in place only at 20,480 points a second.
@@ -81,7 +77,5 @@ IMS_TESTS = {
     ),
     "Test2": ImsTest(("2004.02",), "2004.02.12.10.32.39", "2004.02.19.06.22.39", 984, 1, {1: "outer"}),
     # The archive runs two weeks past the 4,448 files that its notes list.
-    "Test3": ImsTest(
-        ("2004.03", "2004.04"), "2004.03.04.09.27.46", "2004.04.18.02.42.55", 6324, 1, {3: "outer"}
-    ),
+    "Test3": ImsTest(("2004.03", "2004.04"), "2004.03.04.09.27.46", "2004.04.18.02.42.55", 6324, 1, {3: "outer"}),
 }

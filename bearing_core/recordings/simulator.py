@@ -26,9 +26,7 @@ __all__ = ["simulate", "simulate_snapshot"]
 MARK = "# Simulated by `bearing simulate`: these are not measurements.\n"
 DECIMALS = 3
 # The real XJTU-SY has the same header, but many more decimals.
-SIMULATED_START = re.compile(
-    rf"{re.escape(MARK)}|{XJTU_SY_HEADER}\n(-?\d+\.\d{{{DECIMALS}}}[,\n]){{20}}".encode()
-)
+SIMULATED_START = re.compile(rf"{re.escape(MARK)}|{XJTU_SY_HEADER}\n(-?\d+\.\d{{{DECIMALS}}}[,\n]){{20}}".encode())
 
 
 class Size(NamedTuple):
@@ -67,9 +65,7 @@ class SimulatedLife:
         return f"{self.bearing.condition}/{self.bearing.id}"
 
 
-def simulate(
-    directory: str | os.PathLike[str], *, size: Literal["demo", "full"] = "demo", seed: int = 0
-) -> None:
+def simulate(directory: str | os.PathLike[str], *, size: Literal["demo", "full"] = "demo", seed: int = 0) -> None:
     """Write 15 lives and their `dataset.toml`. The same size and seed give the same bytes.
 
     The folder must be empty or hold only an earlier simulation, which is replaced.
@@ -101,9 +97,7 @@ def _check_replaceable(root: str, planned: set[str]) -> None:
     for uri in present:
         is_ours = uri in planned and f"{root}/{DESCRIPTION_NAME}" in present
         if not is_ours or not SIMULATED_START.match(storage.read(uri, limit=512)):
-            raise InputError(
-                f"{root} is not empty, and {uri} is no part of this simulation; use a new folder"
-            )
+            raise InputError(f"{root} is not empty, and {uri} is no part of this simulation; use a new folder")
 
 
 def _draw_life(index: int, snapshots: int, seed: int) -> SimulatedLife:

@@ -109,15 +109,11 @@ def as_numbers(cells: pd.Series, *, limit: float = MAX_AMPLITUDE) -> pd.Series:
     if cells.dtype.kind in "iuf":
         numbers = cells.astype(np.float64)
     else:
-        text = (
-            as_text(cells)
-            .str.replace("−", "-")
-            .str.replace("(\\d)[ '’\u00a0\u202f](\\d{3})", r"\1\2", regex=True)
-        )
+        text = as_text(cells).str.replace("−", "-").str.replace("(\\d)[ '’\u00a0\u202f](\\d{3})", r"\1\2", regex=True)
         plain = _without_commas(text, cells) if text.str.contains(",", regex=False).any() else text
-        numbers = plain.where(
-            plain.str.fullmatch(r"[+-]?([0-9]+\.?[0-9]*|\.[0-9]+)([eE][+-]?[0-9]+)?")
-        ).astype(np.float64)
+        numbers = plain.where(plain.str.fullmatch(r"[+-]?([0-9]+\.?[0-9]*|\.[0-9]+)([eE][+-]?[0-9]+)?")).astype(
+            np.float64
+        )
     return numbers.where(numbers.abs() < limit)
 
 

@@ -75,9 +75,7 @@ def _patterns(paths: list[str]) -> dict[str, str]:
         else:
             loose.append((folder, name))
     # Beside a series, a file with no number is someone's notes.
-    named = {
-        f"{folder}/{name}": (folder, SUFFIX.sub("", name)) for folder, name in loose if folder not in series
-    }
+    named = {f"{folder}/{name}": (folder, SUFFIX.sub("", name)) for folder, name in loose if folder not in series}
     for folder, found in series.items():
         place = folder.removesuffix("**")
         for before, after, suffix in found:

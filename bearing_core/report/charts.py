@@ -64,7 +64,14 @@ def band(name: str, x: ArrayLike, low: ArrayLike, high: ArrayLike, colour: str) 
 
 def marker(x: object, label: str = "", *, colour: str = RED, dash: str = "dash") -> Chart:
     """A vertical line, with its label along it."""
-    text = {"text": label, "textposition": "end", "textangle": -90, "yanchor": "bottom", "font": {"size": 11}}
+    text = {
+        "text": label,
+        "textposition": "end",
+        "textangle": -90,
+        "xanchor": "right",
+        "yanchor": "top",
+        "font": {"size": 11},
+    }
     span = {"x0": x, "x1": x, "y0": 0, "y1": 1, "yref": "paper"}
     return {
         "type": "line",

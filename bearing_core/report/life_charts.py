@@ -20,6 +20,8 @@ from bearing_core.report.charts import (
 )
 from bearing_core.report.wording import time_unit
 
+LOG_AXIS = {"type": "log", "dtick": "D2"}
+
 
 def health_charts(history: History) -> list[Chart]:
     """The two indices and their fusion with its control limits, and the level that gates the alarm."""
@@ -27,7 +29,8 @@ def health_charts(history: History) -> list[Chart]:
     x, axis = _time_axis(history, rows)
     health = history.health.iloc[rows]
     indices = [
-        *band("Control limits", x, health["lower_limit"], health["upper_limit"], GREY),
+        line("Control limits", x, health["lower_limit"], GREY, dash="dashdot", width=1),
+        line("Control limits", x, health["upper_limit"].clip(upper=1), GREY, dash="dashdot", width=1, showlegend=False),
         line("HMM", x, health["health_hmm"], ORANGE, dash="dot"),
         line("Mahalanobis", x, health["health_mahalanobis"], GREEN, dash="dash"),
         line("Fused", x, health["health"], BLUE, width=2.5),
@@ -40,7 +43,7 @@ def health_charts(history: History) -> list[Chart]:
         ),
         (
             health["relative_level"],
-            chart("Vibration level", level, y="Times its baseline", yaxis={"type": "log"}, **axis),
+            chart("Vibration level", level, y="Times its baseline", yaxis=LOG_AXIS, **axis),
         ),
     ]
     return [each for series, each in drawn if series.count() > 1]
@@ -64,7 +67,7 @@ def life_charts(history: History, predicted: pd.DataFrame) -> list[Chart]:
         times.append(line("True", x, left["rul_seconds_true"], BLACK, dash="dash"))
         fractions.append(line("True", x[warned], table["life_fraction_true"][warned], BLACK, dash="dash"))
     note = "Before the alarm, time left comes from the fleet's lifetimes alone."
-    charts = [chart("Time left", times, y=f"Time left ({unit})", note=note, yaxis={"type": "log"}, **axis)]
+    charts = [chart("Time left", times, y=f"Time left ({unit})", note=note, yaxis=LOG_AXIS, **axis)]
     if warned.sum() > 1:
         scale = {"range": [-0.03, 1.05]}
         charts.append(

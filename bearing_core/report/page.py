@@ -27,7 +27,7 @@ def render_report(findings: Findings, plans: Sequence[LifePlan]) -> bytes:
         findings=findings,
         fleet=fleet,
         counts=Counter(
-            "failed" if state["life"] == "failed" else state["status"] for state in fleet["bearings"].values()
+            state["status"] if state["life"] == "running" else state["life"] for state in fleet["bearings"].values()
         ),
         bearings=[describe_bearing(findings, plan) for plan in charted],
         example=_example(findings, charted) if findings.stages else None,

@@ -81,6 +81,10 @@ def setting_rows(scores: Mapping[str, Any]) -> list[Row]:
     ]
 
 
+def diagnosis_by_bearing(scores: Mapping[str, Any]) -> list[Row]:
+    return [{"Test bearing": name, "Accuracy": percent(accuracy)} for name, accuracy in scores["per_bearing"].items()]
+
+
 def likelihood_chart(diagnosis: DiagnosisResult) -> Chart:
     """Test inputs in groups by their true class. The right class's marker should be the highest."""
     table = diagnosis.likelihoods

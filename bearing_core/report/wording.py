@@ -8,14 +8,13 @@ Row = dict[str, str]
 NOTHING = "–"
 TIME_UNITS = (("years", 365.25 * 86400), ("days", 86400.0), ("h", 3600.0), ("min", 60.0), ("s", 1.0))
 # Those that need a decision come first, then those about which little is known.
-URGENCY = ("alarm", "bad_data", "stopped", "learning", "healthy")
+URGENCY = ("alarm", "fault", "bad_data", "stopped", "learning", "healthy")
 BASELINES = {
     "constant": "Constant 0.5",
     "time_only": "Time since the alarm",
     "curve": "Curve alone",
     "network": "Network alone",
 }
-LIFE_NOTES = {"failed": ", since failed", "none": " (test recording)"}
 SIMULATED = "Simulated data: this shows that the system works, not how accurate it is."
 
 
@@ -39,18 +38,18 @@ def duration(seconds: float | None) -> str:
     return f"{seconds / length:.{1 if seconds < 10 * length and length > 1 else 0}f} {name}"
 
 
+def is_faulty(state: Mapping[str, Any]) -> bool:
+    return state["fault"] not in (None, "normal", "uncertain")
+
+
 def by_urgency(states: Mapping[str, Mapping[str, Any]]) -> list[str]:
     """The bearings' ids, with the one that most needs attention first."""
 
     def urgency(name: str) -> tuple[float, ...]:
         state = states[name]
+        status = "alarm" if state["alarm_snapshot"] is not None else "fault" if is_faulty(state) else state["status"]
         unknown_last = [math.inf if state[key] is None else state[key] for key in ("rul_low_seconds", "health")]
-        return (
-            state["alarm_snapshot"] is None,
-            state["life"] == "failed",
-            URGENCY.index(state["status"]),
-            *unknown_last,
-        )
+        return (URGENCY.index(status), state["life"] == "failed", *unknown_last)
 
     return sorted(states, key=urgency)
 
@@ -65,7 +64,7 @@ def state_row(state: Mapping[str, Any]) -> Row:
     low, high = state["rul_low_seconds"], state["rul_high_seconds"]
     basis = " (fleet life)" if state["rul_basis"] == "fleet_life" else ""
     return {
-        "Status": state["status"].replace("_", " ") + LIFE_NOTES.get(state["life"], ""),
+        "Status": _status(state),
         "Health": number(state["health"], 2),
         "Alarm at": NOTHING if alarm is None else str(alarm),
         "Fault": state["fault"] or NOTHING,
@@ -74,17 +73,25 @@ def state_row(state: Mapping[str, Any]) -> Row:
     }
 
 
+def _status(state: Mapping[str, Any]) -> str:
+    if state["life"] == "running" or state["status"] == "bad_data":
+        return state["status"].replace("_", " ")
+    if state["life"] == "none":
+        return "test recording"
+    return "failed, no alarm" if state["alarm_snapshot"] is None else "failed after alarm"
+
+
 def advice(state: Mapping[str, Any]) -> str:
     """What to do about a bearing, in a sentence."""
     if state["status"] == "bad_data":
         return "Check the sensor and the logger: too few snapshots could be read."
     if state["life"] == "failed":
-        return "It ran to failure" + (", with no alarm." if state["alarm_snapshot"] is None else ", after an alarm.")
+        return "Nothing: this life is over."
     if state["alarm_snapshot"] is not None:
         if state["rul_low_seconds"] is None:
             return "Inspect it: it is degrading, and there is no model of time left."
         return f"Plan to replace it within {duration(state['rul_low_seconds'])} of its newest snapshot."
-    if state["fault"] not in (None, "normal", "uncertain"):
+    if is_faulty(state):
         return "Inspect it: its envelope spectrum shows a fault."
     if state["life"] == "none":
         return "A test recording has no trend, so only the fault verdict applies."

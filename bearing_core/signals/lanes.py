@@ -20,7 +20,7 @@ Mask = Any
 
 def _register_width() -> int:
     """Floats to a register. Anything wider spills the sifting state to memory."""
-    features = config.CPU_FEATURES
+    features = config.CPU_FEATURES  # type: ignore[attr-defined]
     return 16 if "+avx512f" in (binding.get_host_cpu_features().flatten() if features is None else features) else 8
 
 
@@ -44,7 +44,7 @@ def any_lane(mask: Mask) -> bool:
     return mask
 
 
-def filled(like: Lanes, value: float) -> Lanes:
+def filled(like: Lanes, value: float | np.float32) -> Lanes:
     """`value` in every lane."""
     return np.float32(value)
 
@@ -94,7 +94,7 @@ def _define(function: Any, result: Any, signatures: list[tuple[Any, ...]], emit:
     def result_of(*given: Any) -> Any:
         return result if any(all(map(matches, given, wanted)) for wanted in signatures) else None
 
-    typers = {
+    typers: dict[int, Any] = {
         1: lambda a: result_of(a),
         2: lambda a, b: result_of(a, b),
         3: lambda a, b, c: result_of(a, b, c),
@@ -102,7 +102,7 @@ def _define(function: Any, result: Any, signatures: list[tuple[Any, ...]], emit:
     type_callable(function)(lambda context: typers[len(signatures[0])])
 
     def lower(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        operands = []
+        operands: list[Any] = []
         for kind, value in zip(signature.args, values, strict=True):
             if isinstance(kind, types.Array):
                 value = context.make_array(kind)(context, builder, value).data

@@ -98,9 +98,11 @@ def _eliminate(newest: State, knots: np.ndarray, row: int) -> State:
     t, y = load(knots, row), load(knots, row + 1)
     found = t > t_old
     h = where(found, t - t_old, filled(t, 1))
-    d = (y - y_old) / h
-    w = ONE / (TWO * h + pivot)
-    c, r = h * w, (d - carried) * w
+    per_h = ONE / h
+    # Only this division and two additions wait for the block before.
+    hc = (h * h) / (TWO * h + pivot)
+    c, d = hc * per_h, (y - y_old) * per_h
+    r = (d - carried) * (c * per_h)
     store(knots, row, t_old)
     store(knots, row + 1, y_old)
     store(knots, row + 2, c)
@@ -108,7 +110,7 @@ def _eliminate(newest: State, knots: np.ndarray, row: int) -> State:
     return (
         where(found, t, t_old),
         where(found, y, y_old),
-        where(found, h * (TWO - c), pivot),
+        where(found, TWO * h - hc, pivot),
         where(found, d + h * r, carried),
     )
 

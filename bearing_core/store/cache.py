@@ -5,6 +5,7 @@ wherever it moves. A block gathers the entries of consecutive files and is keyed
 so an unchanged life is read back in a few requests, without opening a recording.
 """
 
+import json
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import PurePosixPath
@@ -18,7 +19,7 @@ from bearing_core.errors import BadSnapshot
 from bearing_core.features.settings import Recipe
 from bearing_core.recordings.dataset import Bearing, SnapshotFile
 from bearing_core.recordings.limits import check_size
-from bearing_core.store.codec import digest
+from bearing_core.store.codec import digest, to_parts
 from bearing_core.store.layout import Store
 
 BLOCKS = "cache/blocks"
@@ -89,7 +90,8 @@ def load_block(store: Store, plan: BlockPlan, bearing: Bearing, recipe: Recipe, 
     """A block's features. Whatever is absent or damaged is computed, and marked with `run_id`."""
 
     def gather() -> Block:
-        entries, problems = [], []
+        entries: list[Entry] = []
+        problems: list[str | None] = []
         reading = _reading_key(bearing, recipe)
         for file in plan.files:
             try:
@@ -136,13 +138,14 @@ def _as_block(entries: Sequence[Entry], problems: Sequence[str | None]) -> Block
         entries=pd.DataFrame(rows, columns=["key", "computed_by", "points", "long_segments", "imf_segments"]),
         levels=pd.DataFrame([entry.levels for entry in entries]).rename(columns=lambda n: f"level_{n + 1}"),
         evidence=pd.DataFrame([entry.evidence for entry in entries]),
-        long_segments=np.concatenate([entry.long_segments for entry in entries] or [[]]),
-        imf_segments=np.concatenate([entry.imf_segments for entry in entries] or [[]]),
+        long_segments=np.concatenate([entry.long_segments for entry in entries] or [np.empty(0)]),
+        imf_segments=np.concatenate([entry.imf_segments for entry in entries] or [np.empty(0)]),
     )
 
 
 def _reading_key(bearing: Bearing, recipe: Recipe) -> str:
-    return digest(recipe.model_dump(exclude={"eemd": {"device"}}), bearing.sensor, bearing.rpm, bearing.geometry)
+    reading = (recipe.model_dump(exclude={"eemd": {"device"}}), bearing.sensor, bearing.rpm, bearing.geometry)
+    return digest(json.loads(to_parts(reading)[0], parse_int=float))  # 2100 rpm and 2100.0 are one key
 
 
 def _likely_points(file: SnapshotFile) -> int:

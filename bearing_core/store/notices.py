@@ -30,6 +30,8 @@ def new_notices(folder: Store, outlooks: "Mapping[str, Outlook]", *, horizon_sec
     told = set(folder.names())
     for name, outlook in outlooks.items():
         state, low = outlook.state, outlook.state["rul_low_seconds"]
+        if state["life"] != "running":
+            continue  # nothing can be done about a life that has ended
         # Its first snapshot tells a bearing from one that it replaced under the same id.
         first = outlook.history.life.clock.head(1).drop(columns="age_seconds").to_numpy().tolist()
         due = {

@@ -44,7 +44,8 @@ def challenge(store: Store, summary: Summary, champion: Champion | None, *, tole
     if champion is not None and not _is_whole(store, champion.run_id):
         decision = Decision(True, f"the champion {champion.run_id} is missing or damaged")
     else:
-        decision = decide(summary, champion and read_summary(store, champion.run_id), tolerance=tolerance)
+        rival = read_summary(store, champion.run_id) if champion else None
+        decision = decide(summary, rival, tolerance=tolerance)
     if decision.promoted and not succeed(store, champion, summary, decision.reason):
         return Decision(False, "another model was promoted while this one trained; `bearing promote` overrides that")
     return decision

@@ -51,9 +51,7 @@ def marked_life(name, fault, *, snapshots=24, alarm=16, shows=None, lines=2.5, *
     damaged = evidence(**{fault: lines}) if fault in ("inner", "outer") else evidence()
     table = [evidence() if row < (alarm or 0) else damaged for row in range(snapshots)]
     segments = Segments(NAMES, values.astype(np.float32), rows)
-    return history(
-        table, alarm=alarm, segments=segments, name=name, fault=fault, **{"life": "failed"} | options
-    )
+    return history(table, alarm=alarm, segments=segments, name=name, fault=fault, **{"life": "failed"} | options)
 
 
 def recording(name, fault, **options):

@@ -24,9 +24,7 @@ RIGS = pytest.mark.parametrize("geometry", [XJTU_SY, CWRU, IMS], ids=["xjtu-sy",
 
 
 def simulated(geometry=XJTU_SY, shaft_hz=35.0, points=POINTS, **options):
-    return simulate_snapshot(
-        geometry=geometry, shaft_hz=shaft_hz, sample_rate=RATE, points=points, **options
-    )[0]
+    return simulate_snapshot(geometry=geometry, shaft_hz=shaft_hz, sample_rate=RATE, points=points, **options)[0]
 
 
 def measured(signal, geometry=XJTU_SY, rpm=2100):
@@ -50,9 +48,7 @@ def test_each_element_is_named_though_the_stated_speed_is_off(geometry, element,
     evidence = measured(simulated(geometry, shaft_hz, faults={element: 1.0}), geometry)
     assert judge_recording(evidence).fault == element
     assert evidence["shaft_hz"] == pytest.approx(shaft_hz, rel=0.005)
-    assert evidence[f"{element}_hz"] == pytest.approx(
-        fault_frequencies(geometry, shaft_hz)[element], rel=0.005
-    )
+    assert evidence[f"{element}_hz"] == pytest.approx(fault_frequencies(geometry, shaft_hz)[element], rel=0.005)
 
 
 def test_both_races_are_mixed():

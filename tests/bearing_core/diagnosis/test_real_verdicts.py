@@ -12,9 +12,7 @@ from tests.bearing_core.diagnosis.builders import history
 def measured(bearing, file, speed_error=0.0):
     signal = read_waveform(Path(file.uri).read_bytes(), file.uri, bearing.sensor)[0]
     rpm = bearing.rpm * (1 + speed_error)
-    return measure_evidence(
-        signal, sample_rate=bearing.sensor.sample_rate, rpm=rpm, geometry=bearing.geometry
-    )
+    return measure_evidence(signal, sample_rate=bearing.sensor.sample_rate, rpm=rpm, geometry=bearing.geometry)
 
 
 def verdicts(folder, speed_error=0.0, *, snapshots=None):
@@ -52,10 +50,7 @@ def test_bearing1_3_goes_from_normal_to_outer_and_is_never_anything_else(real_da
     dataset = open_dataset(real_data / "xjtu-sy")
     bearing = next(bearing for bearing in dataset.bearings if bearing.id == "Bearing1_3")
     rows = [measured(bearing, file) for file in dataset.files[bearing.id]]
-    faults = [
-        judge_bearing(history(rows[:end], alarm=70 if end > 70 else None), None).fault
-        for end in range(1, 159)
-    ]
+    faults = [judge_bearing(history(rows[:end], alarm=70 if end > 70 else None), None).fault for end in range(1, 159)]
     assert set(faults[:57]) == {"normal"}
     assert set(faults[57:85]) <= {"normal", "uncertain", "outer"}
     assert set(faults[85:]) == {"outer"}

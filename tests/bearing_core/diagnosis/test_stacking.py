@@ -32,8 +32,7 @@ def test_out_of_fold_stacking_worked_out_exactly():
     # Two settings of five folds. Learner i scores its k-th input 10·i + k, and the one test input i².
     fold = np.array([2, 0, 4, 1, 0, 3])
     learners = [
-        Learner(i, (), 10 * i + np.arange(np.sum(fold == i % 5))[:, None], np.array([[i**2]]))
-        for i in range(10)
+        Learner(i, (), 10 * i + np.arange(np.sum(fold == i % 5))[:, None], np.array([[i**2]])) for i in range(10)
     ]
     expected = [[20, 70], [0, 50], [40, 90], [10, 60], [1, 51], [30, 80]]
     assert out_of_fold(fold, learners)[..., 0].tolist() == expected

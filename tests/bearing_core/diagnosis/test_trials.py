@@ -13,17 +13,12 @@ from tests.bearing_core.diagnosis.builders import NAMES, SETTINGS, fleet, marked
 def spans(life, **options):
     """The first and last snapshot that each class's inputs draw on."""
     index = label_examples(life, SETTINGS, overlap=0, **options).inputs.index
-    return {
-        label: (own["start"].min() // 4, (own["stop"].max() - 1) // 4)
-        for label, own in index.groupby("label")
-    }
+    return {label: (own["start"].min() // 4, (own["stop"].max() - 1) // 4) for label, own in index.groupby("label")}
 
 
 def points(index, overlap):
     """Every hop of signal that these inputs use."""
-    return {
-        (row.bearing, hop) for row in index.itertuples() for hop in range(row.start, row.start + 10 + overlap)
-    }
+    return {(row.bearing, hop) for row in index.itertuples() for hop in range(row.start, row.start + 10 + overlap)}
 
 
 def rig():
@@ -66,8 +61,7 @@ def test_the_datasets_split_is_kept_and_folds_leave_out_whole_bearings():
     assert trial.whole_bearings
     for fold in range(FOLDS):
         scored, fitted = (
-            set(train[rows][["label", "unit"]].itertuples(False))
-            for rows in (trial.fold == fold, trial.fitted[fold])
+            set(train[rows][["label", "unit"]].itertuples(False)) for rows in (trial.fold == fold, trial.fitted[fold])
         )
         assert {label for label, _ in scored} == {label for label, _ in fitted} == set(trial.classes)
         assert not scored & fitted
@@ -111,9 +105,7 @@ def test_fisher_finds_the_marks_and_each_fold_is_scaled_by_what_it_fits():
     assert set(list(trial.fisher)[:2]) == {"inner_mark", "outer_mark"}
     for selection, fitted in zip(trial.selections, trial.fitted, strict=True):
         column = trial.train.values[fitted][..., trial.names.index(selection.names[0])]
-        assert (selection.centre[0], selection.spread[0]) == pytest.approx(
-            (column.mean(), column.std()), rel=1e-4
-        )
+        assert (selection.centre[0], selection.spread[0]) == pytest.approx((column.mean(), column.std()), rel=1e-4)
 
 
 def without_waveforms(life):

@@ -110,9 +110,7 @@ def test_a_record_may_begin_at_standstill(standstill, build):
 
 def test_standstill_is_named_at_once_where_the_scale_is_known():
     for life in waveform_life(steps((0.002, 5), (1, 20))), table_life({"rms": steps((0, 5), (1, 20))}):
-        assert (
-            assessed(life).health["status"].tolist() == ["stopped"] * 5 + ["learning"] * 10 + ["healthy"] * 10
-        )
+        assert assessed(life).health["status"].tolist() == ["stopped"] * 5 + ["learning"] * 10 + ["healthy"] * 10
 
 
 @both_kinds
@@ -136,9 +134,7 @@ def test_a_pause_in_the_recording_allows_a_warm_up():
 
 def test_a_machine_on_shifts_still_alarms():
     shifts = np.tile(steps((1, 8), (STOPPED, 16)), 25)
-    assert (
-        400 < assessed(table_life({"rms": noisy(shifts * np.maximum(1, (TIME - 350) / 50))})).alarm_row < 470
-    )
+    assert 400 < assessed(table_life({"rms": noisy(shifts * np.maximum(1, (TIME - 350) / 50))})).alarm_row < 470
 
 
 @pytest.mark.parametrize(
@@ -181,9 +177,7 @@ def test_too_little_history_is_learning(snapshots, settings, build):
 def test_the_papers_chart_has_a_fixed_baseline_and_no_gate(segments, baseline):
     life = waveform_life(noisy(np.ones(60)), segments=segments, change=steps((0, 45), (3, 15)))
     table = assessed(life, AS_PAPER).health
-    assert (
-        table["status"].tolist() == ["learning"] * baseline + ["healthy"] * (45 - baseline) + ["alarm"] * 15
-    )
+    assert table["status"].tolist() == ["learning"] * baseline + ["healthy"] * (45 - baseline) + ["alarm"] * 15
     assert table["lower_limit"].nunique() == 1
     assert table["health"][45] < table["lower_limit"][45]
 
@@ -191,22 +185,16 @@ def test_the_papers_chart_has_a_fixed_baseline_and_no_gate(segments, baseline):
 @both_kinds
 @pytest.mark.parametrize("settings", [DEFAULT, AS_PAPER])
 def test_cutting_a_life_short_changes_nothing_earlier(settings, build):
-    shape = steps(
-        (STOPPED, 6), (1, 25), (5, 1), (STOPPED, 3), (1, 15), (1.1, 5), (3, 8), (STOPPED, 2), (4, 3)
-    )
+    shape = steps((STOPPED, 6), (1, 25), (5, 1), (STOPPED, 3), (1, 15), (1.1, 5), (3, 8), (STOPPED, 2), (4, 3))
     life = build(noisy(shape))
     whole = assessed(life, settings).health
     assert whole["alarm"].any()
     for rows in range(1, len(life)):
-        pd.testing.assert_frame_equal(
-            assessed(life.head(rows), settings).health, whole[:rows], check_exact=True
-        )
+        pd.testing.assert_frame_equal(assessed(life.head(rows), settings).health, whole[:rows], check_exact=True)
 
 
 @given(
-    st.lists(
-        st.tuples(st.sampled_from([-3, 0, 1e-3, 0.1, 1, 1.3, 40]), st.integers(1, 25)), min_size=1, max_size=6
-    ),
+    st.lists(st.tuples(st.sampled_from([-3, 0, 1e-3, 0.1, 1, 1.3, 40]), st.integers(1, 25)), min_size=1, max_size=6),
     st.sampled_from([0, 0.05]),
     st.floats(0, 1),
 )

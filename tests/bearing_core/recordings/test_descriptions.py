@@ -138,9 +138,7 @@ def test_day_and_month_are_never_guessed(tmp_path):
 
 def test_a_replaced_bearing_starts_a_new_clock(tmp_path):
     second = PUMP.replace('"pump"', '"new"') + 'since = "2024-03-02T06:00:00"'
-    dataset = pump(
-        tmp_path, ["20240301_0800", "20240301_2000", "20240302_0800"], "until = 2024-03-01\n" + second
-    )
+    dataset = pump(tmp_path, ["20240301_0800", "20240301_2000", "20240302_0800"], "until = 2024-03-01\n" + second)
     assert clock(dataset) == [(1, 0), (2, 43_200)]
     assert clock(dataset, "new") == [(1, 7200)]
 
@@ -213,9 +211,7 @@ def test_opening_lists_once_and_reads_only_the_description(tmp_path, monkeypatch
     calls = []
     for name in ("list_files", "read"):
         real = getattr(storage, name)
-        monkeypatch.setattr(
-            storage, name, lambda uri, real=real, **options: calls.append(uri) or real(uri, **options)
-        )
+        monkeypatch.setattr(storage, name, lambda uri, real=real, **options: calls.append(uri) or real(uri, **options))
     open_dataset(tmp_path)
     assert calls == [str(tmp_path), str(tmp_path / "dataset.toml")]
 
@@ -290,11 +286,7 @@ def test_any_description_opens_or_is_an_input_error(top, entry):
     with tempfile.TemporaryDirectory() as parent, suppress(InputError):
         folder = Path(parent) / "data"
         put(folder, ["1.csv", "2.csv"])
-        ages = [
-            age
-            for files in described(folder, tomli_w.dumps(keys | top)).files.values()
-            for *_, age, _ in files
-        ]
+        ages = [age for files in described(folder, tomli_w.dumps(keys | top)).files.values() for *_, age, _ in files]
         assert ages == sorted(ages)
         assert ages[0] >= 0
 

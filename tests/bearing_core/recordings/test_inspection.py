@@ -30,9 +30,7 @@ def test_inspection_of_a_table_counts_its_bad_rows(tmp_path):
     put(tmp_path, ["t.csv"], "n,rms\n1,0.5\n2,\n")
     found = json.loads(json.dumps(inspect_dataset(described(tmp_path, TABLE))))
     assert (found["columns"], found["bearings"]["fan"]["snapshots"]) == (["rms"], 1)
-    assert found["problems"] == [
-        "fan: 1 row(s) set aside, such as t.csv, row 3: rms is empty or not a number"
-    ]
+    assert found["problems"] == ["fan: 1 row(s) set aside, such as t.csv, row 3: rms is empty or not a number"]
 
 
 @pytest.mark.parametrize(("channel", "message"), [("0", "not vibration"), ("'z'", "missing")])

@@ -31,9 +31,7 @@ def tiny(monkeypatch):
 
 
 def snapshot(**options):
-    return simulate_snapshot(
-        geometry=XJTU_SY.geometry, shaft_hz=35, sample_rate=25_600, points=25_600, **options
-    )
+    return simulate_snapshot(geometry=XJTU_SY.geometry, shaft_hz=35, sample_rate=25_600, points=25_600, **options)
 
 
 def envelope_lines(second):
@@ -74,9 +72,7 @@ def test_the_demo_lives_degrade_and_show_their_labelled_fault(demo):
     assert all(labels[split, fault] >= 2 for split in ("train", "test") for fault in ("inner", "outer"))
     for bearing in dataset.bearings:
         files = dataset.files[bearing.id]
-        first, last = (
-            read_waveform(Path(files[row].uri).read_bytes(), "1.csv", bearing.sensor) for row in (0, -1)
-        )
+        first, last = (read_waveform(Path(files[row].uri).read_bytes(), "1.csv", bearing.sensor) for row in (0, -1))
         assert np.all(last.std(axis=1) > 3 * first.std(axis=1))
         if bearing.fault in ORDERS:
             assert prominence(envelope_lines(last[0]), bearing.rpm / 60 * ORDERS[bearing.fault]) > 8

@@ -133,9 +133,7 @@ def test_a_bad_snapshot_names_the_file_and_the_cause(content, reason):
         read(content, name="pump/7.csv")
 
 
-@pytest.mark.parametrize(
-    ("channel", "reason"), [("z", "missing.*0 'x', 1 'y'"), (2, "missing"), ("?", "ambiguous")]
-)
+@pytest.mark.parametrize(("channel", "reason"), [("z", "missing.*0 'x', 1 'y'"), (2, "missing"), ("?", "ambiguous")])
 def test_a_wrong_channel_lists_the_columns(channel, reason):
     with pytest.raises(BadSnapshot, match=reason):
         read(CLEAN, channel)
@@ -158,9 +156,7 @@ def test_one_bad_cell_in_the_second_channel_keeps_every_point_of_the_first(posit
 
 
 def test_units_and_scale_give_g():
-    np.testing.assert_allclose(
-        read(CLEAN, amplitude_unit="m/s2", scale=2), SIGNAL[:1] * 2 / 9.80665, rtol=1e-6
-    )
+    np.testing.assert_allclose(read(CLEAN, amplitude_unit="m/s2", scale=2), SIGNAL[:1] * 2 / 9.80665, rtol=1e-6)
 
 
 def test_a_long_recording_is_read_in_blocks(monkeypatch):

@@ -127,9 +127,7 @@ def test_bad_rows_are_set_aside_and_empty_cells_are_filled_only_from_the_past(tm
 
 
 @given(
-    cells=st.lists(
-        st.tuples(st.integers(1, 12), *[st.sampled_from(["", "0.5", "1.5", "nan"])] * 2), max_size=15
-    ),
+    cells=st.lists(st.tuples(st.integers(1, 12), *[st.sampled_from(["", "0.5", "1.5", "nan"])] * 2), max_size=15),
     cut=st.integers(0, 12),
 )
 def test_later_rows_change_no_earlier_row(cells, cut):
@@ -137,8 +135,7 @@ def test_later_rows_change_no_earlier_row(cells, cut):
     rows = [(0, "1", "2"), *cells]
     with tempfile.TemporaryDirectory() as folder:
         whole, early = (
-            pump(Path(folder), [",".join(map(str, row)) for row in rows if row[0] <= last], keys)
-            for last in (12, cut)
+            pump(Path(folder), [",".join(map(str, row)) for row in rows if row[0] <= last], keys) for last in (12, cut)
         )
     kept = whole.clock["snapshot"] <= cut
     pd.testing.assert_frame_equal(early.clock, whole.clock[kept])
@@ -148,9 +145,7 @@ def test_later_rows_change_no_earlier_row(cells, cut):
 
 def test_time_counters_and_answers_are_never_features(tmp_path):
     rng, rows = np.random.default_rng(0), np.arange(20)
-    frame = pd.DataFrame(
-        {"tag": "pump", "at": rows, "temperature": rng.random(20), "Vel RMS": rng.random(20)}
-    )
+    frame = pd.DataFrame({"tag": "pump", "at": rows, "temperature": rng.random(20), "Vel RMS": rng.random(20)})
     frame = frame.assign(odometer=rows**2, uptime=rows / 7, RUL=rng.random(20), Timestamp=5, operator="night")
     dataset = table(tmp_path, frame.to_csv(), keys="")
     assert list(dataset.trends["pump"].values) == ["temperature", "Vel RMS"]

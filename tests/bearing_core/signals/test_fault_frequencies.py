@@ -13,6 +13,4 @@ def test_cwru_published_orders():
 def test_contact_angle():
     # q = (1/5)·cos 60° = 0.1
     geometry = Geometry(balls=10, ball_diameter=1, pitch_diameter=5, contact_angle=60)
-    assert fault_frequencies(geometry, 20) == pytest.approx(
-        {"outer": 90, "inner": 110, "ball": 99, "cage": 9}
-    )
+    assert fault_frequencies(geometry, 20) == pytest.approx({"outer": 90, "inner": 110, "ball": 99, "cage": 9})

@@ -1,0 +1,77 @@
+"""EEMD, the entropies and the GMM-HMM beside PyEMD, antropy and hmmlearn: one core each, at equal settings.
+
+Set BEARING_DATA to measure on XJTU-SY's recordings. Without it, the signal is simulated.
+"""
+
+import logging
+import os
+from collections.abc import Callable
+from pathlib import Path
+
+import antropy
+import hmmlearn.hmm
+import numpy as np
+from PyEMD import EEMD, EMD
+from threadpoolctl import threadpool_limits
+
+from bearing_core import GMMHMM, eemd, entropies
+from bearing_core.recordings.dataset import Geometry
+from bearing_core.recordings.synthesis import simulate_snapshot
+from benchmarks.measure import best_seconds, print_hardware
+
+
+def load_signal() -> tuple[str, np.ndarray]:
+    if "BEARING_DATA" in os.environ:
+        path = Path(os.environ["BEARING_DATA"], "xjtu-sy/35Hz12kN/Bearing1_3/120.csv")
+        return "XJTU-SY Bearing1_3, file 120", np.loadtxt(path, delimiter=",", skiprows=1)[:, 0]
+    geometry = Geometry(balls=8, ball_diameter=7.92, pitch_diameter=34.55)
+    signal = simulate_snapshot(geometry=geometry, shaft_hz=35, sample_rate=25600, points=32768, faults={"outer": 1})
+    return "a simulated recording", signal[0].astype(float)
+
+
+def compare(label: str, peer: Callable[[], object], ours: Callable[[], object], *, batch: int = 1) -> None:
+    """Print both times for one item. `ours` handles `batch` items a call."""
+    theirs, mine = best_seconds(peer, 2), best_seconds(ours, 10) / batch
+    print(f"{label:52}{1e3 * theirs:10.1f} ms{1e3 * mine:10.2f} ms{theirs / mine:8.0f} ×", flush=True)
+
+
+def compare_eemd(signal: np.ndarray, points: int, batch: int) -> None:
+    segments = signal[: points * batch].reshape(batch, points)
+    # PyEMD scales its noise by the signal's range.
+    peer = EEMD(100, 0.3 * segments[0].std() / np.ptp(segments[0]), ext_EMD=EMD(FIXE=10), parallel=False)
+    label = f"EEMD, {points:,} points, {batch} a call / PyEMD"
+    compare(label, lambda: peer.eemd(segments[0], max_imf=9), lambda: eemd(segments), batch=batch)
+
+
+def compare_entropies(signal: np.ndarray, points: int) -> None:
+    imf = eemd(signal[:points])[1]
+    label = f"3 entropies, {points:,} points / 2 of antropy"
+    compare(label, lambda: (antropy.app_entropy(imf), antropy.sample_entropy(imf)), lambda: entropies(imf))
+
+
+def compare_hmm(signal: np.ndarray) -> None:
+    frames = np.lib.stride_tricks.sliding_window_view(signal, 40)[::20][:1600]
+    features = np.log(np.abs(np.fft.rfft(frames))[:, 1:])
+    features = (features - features.mean(axis=0)) / features.std(axis=0)
+
+    def fit(kind: type) -> Callable[[], object]:
+        return lambda: kind(4, 3, n_iter=20, tol=-np.inf, random_state=0).fit(features, [10] * 160)
+
+    compare("GMM-HMM fit, 160 × 10 × 20 / hmmlearn", fit(hmmlearn.hmm.GMMHMM), fit(GMMHMM))
+
+
+def main() -> None:
+    logging.getLogger("hmmlearn").setLevel(logging.ERROR)
+    print_hardware()
+    source, signal = load_signal()
+    print(f"{source:52}{'peer':>13}{'ours':>13}{'ratio':>10}")
+    with threadpool_limits(1):
+        for points, batch in ((4096, 1), (4096, 8), (1024, 1), (1024, 32), (2560, 1), (10_001, 1)):
+            compare_eemd(signal, points, batch)
+        for points in (1024, 3001):
+            compare_entropies(signal, points)
+        compare_hmm(signal)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,41 @@
+"""A whole run at XJTU-SY's size, and the warm path at ten times its number of files. Needs 6 GB of disk."""
+
+import sys
+import tempfile
+from pathlib import Path
+
+from benchmarks.fleets import write_fleet
+from benchmarks.measure import print_hardware, time_command
+
+
+def full_size(folder: Path) -> None:
+    data, store = folder / "full", ("--store", folder / "full-store")
+    time_command("simulate --size full", "simulate", data, "--size", "full")
+    time_command("inspect, 9,216 snapshots", "inspect", data)
+    time_command("run, cold", "run", data, *store)
+    report = Path(time_command("run, warm", "run", data, *store).output["report"])
+    time_command("predict", "predict", data, *store)
+    print(f"{'report.html':52}{report.stat().st_size / 1e6:8.1f} MB")
+
+
+def many_files(folder: Path) -> None:
+    data = write_fleet(folder / "many", bearings=150, snapshots=614, points=1024)
+    # The kernels are not under test here.
+    options = ("--store", folder / "many-store", "--set", "eemd.trials=2")
+    time_command("inspect, 92,100 snapshots", "inspect", data)
+    time_command("run, cold, 2 trials", "run", data, *options)
+    time_command("run, warm", "run", data, *options)
+
+
+def main() -> None:
+    """A folder on the command line keeps the data and the stores; further arguments choose the parts."""
+    print_hardware()
+    with tempfile.TemporaryDirectory() as temporary:
+        folder = Path(sys.argv[1] if len(sys.argv) > 1 else temporary).absolute()
+        for part in (full_size, many_files):
+            if part.__name__ in sys.argv[2:] or not sys.argv[2:]:
+                part(folder)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,44 @@
+import antropy
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from hypothesis.extra.numpy import arrays
+from numpy.lib.stride_tricks import sliding_window_view
+
+from bearing_core import eemd, entropies
+
+
+def fuzzy_entropy(signal):
+    def similarity(length):
+        templates = sliding_window_view(signal, length)[: len(signal) - 2]
+        templates = templates - templates.mean(axis=1, keepdims=True)
+        distance = np.abs(templates[:, None] - templates).max(axis=-1)
+        return np.exp(-((distance / (0.2 * signal.std())) ** 2)).sum() - len(templates)
+
+    return np.log(similarity(2) / similarity(3))
+
+
+def references(signals):
+    return [[antropy.app_entropy(x), antropy.sample_entropy(x), fuzzy_entropy(x)] for x in signals]
+
+
+@pytest.mark.parametrize("points", [100, 257, 1024])
+def test_entropies_match_their_references(points):
+    signals = np.random.default_rng(points).normal(size=(2, points)).cumsum(axis=1) * [[1e-6], [1e6]]
+    np.testing.assert_allclose(entropies(signals), references(signals), atol=1e-4)
+
+
+def test_entropies_of_real_imfs_match_their_references(real_data):
+    path = real_data / "xjtu-sy/35Hz12kN/Bearing1_3/120.csv"
+    imfs = eemd(np.loadtxt(path, delimiter=",", skiprows=1, max_rows=1024)[:, 0])[:7]
+    np.testing.assert_allclose(entropies(imfs), references(imfs), atol=1e-3)
+
+
+def test_a_constant_has_no_entropy():
+    np.testing.assert_allclose(entropies(np.ones((2, 3, 40))), np.zeros((2, 3, 3)), atol=1e-6)
+
+
+@given(arrays(float, st.integers(4, 60), elements=st.floats(-1e6, 1e6)))
+def test_entropies_are_always_finite(signal):
+    assert np.isfinite(entropies(signal)).all()

@@ -1,0 +1,109 @@
+"""`bearing serve`, with its own Prefect server and UI."""
+
+import os
+import shutil
+import signal
+from types import SimpleNamespace
+
+import httpx
+import pytest
+
+from tests.harness import LIVES, MARKUP_NAME, bearing_json, describe, options, start, wait_until
+from tests.servers import ask, free_ports, responds
+
+YEARLY = "0 0 29 2 *"
+
+
+@pytest.fixture(scope="module")
+def service(fleet, tmp_path_factory):
+    """Retrains every minute, from a folder that has a `flows.py` of its own. One more bearing is still running."""
+    home, (port,) = tmp_path_factory.mktemp("serve"), free_ports(1)
+    data = shutil.copytree(fleet, home / "data")
+    lives = [
+        {"id": name, "files": f"{n}/*.npy", "fault": fault, "split": split, "life": "failed"}
+        for n, (name, fault, split, _) in enumerate(LIVES[:-1])
+    ]
+    describe(data, [*lives, {"id": "pump", "files": "5/*.npy", "until": 25}])
+    (home / "flows.py").write_text("raise SystemExit('this is the code of a user')")
+    schedules = ("--cron", "* * * * *", "--monitor-cron", YEARLY, "--port", port)
+    env = {"PREFECT_API_URL": f"http://127.0.0.1:{port}/api"}
+    quick_polls = {"PREFECT_RUNNER_POLL_FREQUENCY": "1", "PREFECT_SERVER_SERVICES_SCHEDULER_LOOP_SECONDS": "5"}
+    with start("serve", "data", *schedules, *options(), cwd=home, log=home / "serve.log", env=quick_polls) as process:
+        wait_until(lambda: responds(f"{env['PREFECT_API_URL']}/health") and len(ask(env, "deployments/filter")) == 3)
+        ids = {deployment["name"]: deployment["id"] for deployment in ask(env, "deployments/filter")}
+        yield SimpleNamespace(env=env, ids=ids, data=data, lives=lives, store=home / "bearing-store", port=port)
+        listening = [c.laddr.ip for each in process.family() for c in each.net_connections() if c.status == "LISTEN"]
+        assert set(listening) == {"127.0.0.1"}
+        os.killpg(process.popen.pid, signal.SIGINT)
+        wait_until(lambda: not process.family(), seconds=60)
+
+
+def ended(service, **criteria):
+    """The first flow run with these properties, once it has completed."""
+    criteria["state"] = {"type": {"any_": ["COMPLETED", "FAILED", "CRASHED"]}}
+    (run, *_) = wait_until(
+        lambda: ask(service.env, "flow_runs/filter", {"flow_runs": criteria, "sort": "START_TIME_ASC"})
+    )
+    assert run["state_type"] == "COMPLETED", run["state"]["message"]
+    return run
+
+
+def trigger(service, name, **parameters):
+    run = ask(service.env, f"deployments/{service.ids[name]}/create_flow_run", {"parameters": parameters})
+    return ended(service, id={"any_": [run["id"]]})
+
+
+@pytest.fixture(scope="module")
+def scheduled_run(service):
+    run = ended(service, deployment_id={"any_": [service.ids["retrain"]]})
+    url = f"{service.env['PREFECT_API_URL']}/deployments/{service.ids['retrain']}/pause_deployment"
+    httpx.post(url).raise_for_status()
+    return run
+
+
+def test_a_schedule_fires_and_promotes_and_then_has_nothing_to_do(service, scheduled_run):
+    assert scheduled_run["auto_scheduled"]
+    trigger(service, "retrain")
+    (run,) = bearing_json("runs", "--store", service.store)["runs"]
+    assert run["champion"]
+
+
+def test_the_monitor_announces_each_thing_once(service, scheduled_run):
+    def announced():
+        events = ask(service.env, "events/filter", {"filter": {"event": {"prefix": ["bearing."]}}})["events"]
+        return sorted((event["event"], event["payload"]["bearing"]) for event in events)
+
+    trigger(service, "monitor")
+    describe(service.data, [*service.lives, {"id": "pump", "files": "5/*.npy", "until": 45}])
+    for _ in range(2):
+        trigger(service, "monitor", horizon_hours=1)
+    assert wait_until(lambda: len(found := announced()) >= 2 and found) == [
+        ("bearing.alarm", "pump"),
+        ("bearing.horizon", "pump"),
+    ]
+    assert len(list(service.store.glob("notices/*/*.json"))) == 2
+
+
+def test_a_run_from_the_uis_form_completes_and_shows_its_artifacts(service, scheduled_run, browser):
+    page, home = browser.new_page(viewport={"width": 1400, "height": 1000}), f"http://127.0.0.1:{service.port}"
+    page.route(lambda url: not url.startswith(home), lambda route: route.abort())
+    page.goto(f"{home}/deployments/deployment/{service.ids['retrain']}")
+    page.get_by_role("button", name="Run", exact=True).first.click()
+    page.get_by_text("Custom run").click()
+    page.get_by_text("Noisy copies of each segment").wait_for()
+    page.get_by_label("Run Name").fill("from-the-form")
+    page.get_by_label("Seed (Optional)").first.fill("7")
+    page.get_by_role("button", name="Submit").click()
+    run = ended(service, name={"any_": ["from-the-form"]})
+    assert run["parameters"]["settings"]["seed"] == 7
+
+    def open_artifact(key):
+        page.goto(f"{home}/runs/flow-run/{run['id']}")
+        page.get_by_role("tab", name="Artifacts").click()
+        page.get_by_text(f"{key}-hall-").click()
+
+    for key, shown in (("report", "report.html"), ("remaining-life", "Log time error"), ("fleet", MARKUP_NAME)):
+        open_artifact(key)
+        page.get_by_text(shown).first.wait_for()
+    open_artifact("health")
+    page.wait_for_function("[...document.images].some((image) => image.naturalWidth === 960)")

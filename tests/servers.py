@@ -1,0 +1,97 @@
+"""Real servers on loopback: SeaweedFS, `prefect server`, and a Dask scheduler with its workers."""
+
+import json
+import os
+import shutil
+import socket
+from contextlib import contextmanager
+
+import httpx
+import pytest
+import s3fs
+
+from tests.harness import BIN, Process, wait_until
+
+
+def program(*names):
+    """A program that the tests need. CI installs it, and may not skip."""
+    found = next(filter(None, map(shutil.which, names)), None)
+    if found is None:
+        (pytest.fail if os.environ.get("CI") else pytest.skip)(f"{names[0]} is not on the PATH")
+    return found
+
+
+def free_ports(count):
+    sockets = [socket.create_server(("127.0.0.1", 0)) for _ in range(count)]
+    ports = [each.getsockname()[1] for each in sockets]
+    for each in sockets:
+        each.close()
+    return ports
+
+
+def responds(url):
+    try:
+        return httpx.get(url, timeout=2).status_code < 500
+    except httpx.HTTPError:
+        return False
+
+
+class S3:
+    """SeaweedFS with one bucket. It can be stopped and started again on the same data."""
+
+    def __init__(self, folder):
+        self.folder, self.ports = folder, free_ports(8)
+        self.url = f"http://127.0.0.1:{self.ports[0]}"
+        self.env = {"AWS_ENDPOINT_URL": self.url}
+        keys = {"accessKey": os.environ["AWS_ACCESS_KEY_ID"], "secretKey": os.environ["AWS_SECRET_ACCESS_KEY"]}
+        identity = {"name": "tests", "credentials": [keys], "actions": ["Admin", "Read", "Write", "List"]}
+        (folder / "identities.json").write_text(json.dumps({"identities": [identity]}))
+        self.files = s3fs.S3FileSystem(endpoint_url=self.url, use_listings_cache=False)
+
+    def start(self):
+        names = [f"{part}.port{kind}" for part in ("s3", "master", "volume", "filer") for kind in ("", ".grpc")]
+        self.process = Process(
+            program("weed"),
+            *"server -ip=127.0.0.1 -ip.bind=127.0.0.1 -master.telemetry=false -master.peers=none".split(),  # noqa: SIM905
+            *("-master.volumeSizeLimitMB=64", "-volume.max=100", "-volume.preStopSeconds=0", "-s3.port.iceberg=0"),
+            *("-s3", f"-s3.config={self.folder}/identities.json", f"-dir={self.folder}"),
+            *(f"-{name}={port}" for name, port in zip(names, self.ports, strict=True)),
+            log=self.folder / "weed.log",
+            cwd=self.folder,
+        )
+        wait_until(lambda: responds(self.url))
+        self.files.makedirs("plant", exist_ok=True)
+        self.files.pipe_file("plant/ready", b"ready" * 1000)
+
+    def stop(self):
+        self.process.__exit__()
+
+
+@contextmanager
+def prefect_server(folder):
+    """Yields the environment that points a client at it."""
+    (port,) = free_ports(1)
+    env = {"PREFECT_HOME": str(folder), "PREFECT_API_URL": f"http://127.0.0.1:{port}/api"}
+    command = (BIN / "prefect", "server", "start", "--host", "127.0.0.1", "--port", port, "--no-ui")
+    with Process(*command, env=env, cwd=folder, log=folder / "server.log"):
+        wait_until(lambda: responds(f"{env['PREFECT_API_URL']}/health"))
+        yield env
+
+
+@contextmanager
+def dask_cluster(folder, *, env, workers=2, prefix=()):
+    """Yields the scheduler's address. `prefix` is a command that the workers are run under."""
+    (port,) = free_ports(1)
+    address = f"tcp://127.0.0.1:{port}"
+    local = ("--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0")
+    worker = (*prefix, BIN / "dask", "worker", address, *local, "--nworkers", workers, "--nthreads", 1)
+    with (
+        Process(BIN / "dask", "scheduler", *local, "--port", port, cwd=folder, log=folder / "scheduler.log"),
+        Process(*worker, env=env, cwd=folder, log=folder / "worker.log"),
+    ):
+        yield address
+
+
+def ask(env, path, body=None):
+    """A query of Prefect's REST API."""
+    return httpx.post(f"{env['PREFECT_API_URL']}/{path}", json=body or {}, timeout=60).raise_for_status().json()
