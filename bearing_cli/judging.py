@@ -62,7 +62,7 @@ def diagnose(
     from bearing_core.diagnosis.evidence import measure_evidence
     from bearing_core.diagnosis.verdict import judge_recording
     from bearing_core.recordings.dataset import Bearing, Geometry, Sensor
-    from bearing_core.recordings.limits import check_size
+    from bearing_core.recordings.files import read_whole
     from bearing_core.recordings.waveforms import read_waveform
     from bearing_core.schema import validate
 
@@ -74,12 +74,7 @@ def diagnose(
         raise InputError(f"--geometry takes {GEOMETRY}, like 8,7.92,34.55")
     shape = validate(Geometry, dict(zip(Geometry.model_fields, parts, strict=False)), source="--geometry")
     sensor = Sensor(sample_rate, (int(channel) if channel and channel.isdecimal() else channel,))
-    uri = storage.absolute(file)
-    listed = storage.list_files(uri)
-    if [entry.uri for entry in listed] != [uri]:
-        raise InputError(f"{file} is not a file")
-    check_size(uri, listed[0].size)
-    signal = read_waveform(storage.read(uri), file, sensor)[0]
+    signal = read_waveform(read_whole(storage.absolute(file), file), file, sensor)[0]
     verdict = judge_recording(measure_evidence(signal, sample_rate=sample_rate, rpm=rpm, geometry=shape))
     summary = {name: value for name, value in asdict(verdict).items() if not name.startswith("stack_")}
     if report:

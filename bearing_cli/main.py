@@ -35,6 +35,6 @@ def main() -> None:
     """Exit with 0 when done, 2 when the input or the settings are wrong, and 1 for anything else."""
     try:
         app(prog_name="bearing")
-    except BearingError as error:
+    except (BearingError, OSError) as error:
         print(f"Error: {error}", file=sys.stderr)
-        sys.exit(2 if isinstance(error, InputError) else 1)
+        sys.exit(2 if isinstance(error, InputError | PermissionError) else 1)

@@ -113,7 +113,7 @@ def serve(
     settings = load_settings(preset=preset, config=config, overrides=overrides or ())
     data, store = storage.absolute(data), storage.absolute(store)
     service = Service(data, store, settings, cron, monitor_cron, horizon_hours, workers, scheduler, name)
-    check_inputs(data, store, settings)
+    check_inputs(data, store, settings, scheduler)
     home = Path.home() / ".bearing-flows" / slug(store) if storage.is_remote(store) else Path(store, "prefect")
     with prefect_api(home=home, port=port) as wait_for_server:
         from deployments import serving

@@ -61,7 +61,7 @@ def run(
     from bearing_core.settings import load_settings
 
     settings = load_settings(preset=preset, config=config, overrides=overrides or ())
-    data, store = check_inputs(data, store, settings)
+    data, store = check_inputs(data, store, settings, scheduler)
     with _quiet_prefect() as wait_for_server:
         from flows.retrain import retrain
 
@@ -88,7 +88,7 @@ def grid(
 
     settings = load_settings(preset=preset, config=config, overrides=overrides or ())
     expand_grid(read_toml(grid_file), settings)
-    data, store = check_inputs(data, store, settings)
+    data, store = check_inputs(data, store, settings, scheduler)
     with _quiet_prefect() as wait_for_server:
         from flows.grid import search_grid
 
@@ -107,7 +107,7 @@ def grid(
     print(f"Leaderboard and plot: {summary['plot']}\nBest settings, for --config: {summary['best_config']}")
 
 
-def check_inputs(data: str, store: str, settings: "Settings") -> tuple[str, str]:
+def check_inputs(data: str, store: str, settings: "Settings", scheduler: str | None) -> tuple[str, str]:
     """Refuse what is wrong before any server starts. Returns both locations, made absolute."""
     from bearing_core import storage
     from bearing_core.features.recipe import choose_recipe
@@ -118,6 +118,10 @@ def check_inputs(data: str, store: str, settings: "Settings") -> tuple[str, str]
     dataset = open_dataset(data)
     choose_recipe(dataset, settings)
     check_readable(dataset)
+    if settings.eemd.device == "cuda" and not scheduler:
+        from bearing_core.signals.cuda import require_gpu
+
+        require_gpu()
     return storage.absolute(data), open_store(store, create=True).uri
 
 

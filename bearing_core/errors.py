@@ -13,6 +13,10 @@ class BadSnapshot(InputError):
     """One recording cannot be used. A run sets it aside and goes on."""
 
 
+class Unreadable(BadSnapshot):
+    """A recording could not be opened this time. That says nothing of its content, so it is never cached."""
+
+
 class StorageError(BearingError):
     """Storage did not answer. This is never the same as an object being absent."""
 

@@ -1,11 +1,13 @@
 """A bearing's features over time: what health, remaining life and diagnosis work on."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
 
 from bearing_core.recordings.dataset import Bearing, Rejection
+
+ENOUGH_SNAPSHOTS, SILENT_SNAPSHOTS = 30, 5
 
 
 @dataclass(frozen=True)
@@ -17,11 +19,6 @@ class Segments:
     """(segments, features), float32 and finite."""
     rows: np.ndarray
     """(segments,): the row of the life that each segment was cut from."""
-
-    def head(self, rows: int) -> "Segments":
-        """The segments of the first `rows` snapshots."""
-        end = np.searchsorted(self.rows, rows)
-        return Segments(self.names, self.values[:end], self.rows[:end])
 
 
 @dataclass(frozen=True)
@@ -46,17 +43,19 @@ class Life:
     def __len__(self) -> int:
         return len(self.clock)
 
-    def head(self, rows: int) -> "Life":
-        """This life as it stood after its first `rows` good snapshots."""
-        return replace(
-            self,
-            clock=self.clock.iloc[:rows],
-            levels=self.levels.iloc[:rows],
-            features=self.features.iloc[:rows],
-            long_segments=self.long_segments and self.long_segments.head(rows),
-            imf_segments=self.imf_segments and self.imf_segments.head(rows),
-            evidence=None if self.evidence is None else self.evidence.iloc[:rows],
-        )
+    @property
+    def has_enough_data(self) -> bool:
+        """Whether its good snapshots outnumber the bad, or are many anyway."""
+        return len(self) >= max(min(len(self.rejected), ENOUGH_SNAPSHOTS), 1)
+
+    @property
+    def has_gone_silent(self) -> bool:
+        """Whether nothing but bad snapshots has come for a while, as from a dead sensor."""
+        good = self.clock["snapshot"].to_numpy()
+        since = sum(rejection.snapshot > good[-1] for rejection in self.rejected)
+        # A table may have several rows of other columns between two of the main level.
+        usual = sum(good[0] < rejection.snapshot < good[-1] for rejection in self.rejected) / len(good)
+        return since >= SILENT_SNAPSHOTS * (1 + usual)
 
 
 @dataclass(frozen=True)
@@ -77,5 +76,6 @@ class History:
     @property
     def status(self) -> str:
         """The status at the newest snapshot."""
-        rejected = len(self.life.rejected)
-        return "bad_data" if len(self.life) == 0 or rejected > len(self.life) else self.health["status"].iloc[-1]
+        if not self.life.has_enough_data or self.life.has_gone_silent:
+            return "bad_data"
+        return self.health["status"].iloc[-1]

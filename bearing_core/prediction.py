@@ -80,9 +80,7 @@ def plan_for(model: Model, dataset: Dataset) -> list[LifePlan]:
     if model.recipe.version != ALGORITHM_VERSION:
         raise InputError(f"{name} uses features of version {model.recipe.version}, which this release lacks")
     check_rates(dataset, model.recipe, wanted_by=name)
-    # The features are the same on any device, and this machine may have no GPU.
-    eemd = model.recipe.eemd.model_copy(update={"device": "auto"})
-    return plan_lives(dataset, model.recipe.model_copy(update={"eemd": eemd}))
+    return plan_lives(dataset, model.recipe.on_any_device())
 
 
 def judge_life(store: Store, model: Model, plan: LifePlan, *, run_id: str) -> Outlook:
@@ -111,7 +109,7 @@ def _with_columns(dataset: Dataset, model: Model) -> Dataset:
     if missing := [column for column in model.columns if column.casefold() not in own]:
         raise InputError(
             f"model {model.run_id} needs the columns {', '.join(missing)}, which {dataset.name} lacks; "
-            f"it has {', '.join(own.values())}"
+            f"its usable columns are {', '.join(own.values())} (`bearing inspect` says why any are left out)"
         )
     wanted = [own[column.casefold()] for column in model.columns]
     trends = {

@@ -11,6 +11,7 @@ from bearing_core.facts import DataFacts
 from bearing_core.rul.result import RulResult
 from bearing_core.state import Outlook
 from bearing_core.store.models import Model
+from bearing_core.store.runs import UNDECIDED
 
 LISTED_REJECTIONS = 1000
 
@@ -53,7 +54,7 @@ def summarise_run(findings: Findings, *, uri: str, computed: int, inputs_key: st
         "uri": uri,
         "report": f"{uri}/report.html",
         "promoted": False,
-        "promotion_reason": "the run ended before it was decided",
+        "promotion_reason": UNDECIDED,
         "snapshots": {
             "computed": computed,
             "reused": sum(map(len, lives)) - computed,

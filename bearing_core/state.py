@@ -66,7 +66,7 @@ def without_old_segments(history: History) -> History:
 
 def require_usable(histories: Sequence[History]) -> None:
     """Raise InputError if no bearing has enough good snapshots."""
-    if all(history.status == "bad_data" for history in histories):
+    if not any(history.life.has_enough_data for history in histories):
         rejected = [rejection for history in histories for rejection in history.life.rejected]
         example = f", such as {rejected[0].source}: {rejected[0].reason}" if rejected else ""
         raise InputError(f"no bearing has enough usable snapshots; {len(rejected):,} were set aside{example}")

@@ -146,7 +146,8 @@ def _walk(path: str, ancestors: set[tuple[int, int]]) -> Iterator[Entry]:
     elif stat.S_ISDIR(status.st_mode) and identity not in ancestors:
         for name in os.listdir(path):  # noqa: PTH208
             if not name.startswith("."):
-                yield from _walk(f"{path}/{name}", ancestors | {identity})
+                with suppress(PermissionError):  # such as a disk's lost+found
+                    yield from _walk(f"{path}/{name}", ancestors | {identity})
 
 
 def list_names(uri: str) -> list[str]:

@@ -1,11 +1,9 @@
 """Train a small network with Lightning: seeded, silent and reproducible bit for bit."""
 
 import logging
-import threading
 import warnings
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
-from typing import TypeVar
 
 import numpy as np
 import torch
@@ -13,13 +11,8 @@ from lightning.pytorch import LightningModule, Trainer
 from lightning.pytorch.plugins.environments import LightningEnvironment
 from torch import nn
 
-from bearing_core.errors import BearingError, Damaged
-
-Weights = dict[str, np.ndarray]
-Module = TypeVar("Module", bound=nn.Module)
-
-# Torch's random state and thread count belong to the process, so its threads take turns.
-_TURN = threading.RLock()
+from bearing_core.errors import BearingError
+from bearing_core.inference import Weights, isolated
 
 
 def train(
@@ -58,29 +51,6 @@ def train(
     if not all(np.isfinite(value).all() for value in weights.values()):
         raise BearingError("a network's training diverged: lower its learning rate")
     return weights
-
-
-def restore(build: Callable[[], Module], weights: Mapping[str, np.ndarray]) -> Module:
-    """The module that `train` fitted: on the CPU, in evaluation mode, with no gradients."""
-    with _TURN, torch.random.fork_rng(devices=[]):
-        module = build()
-    try:
-        module.load_state_dict({name: torch.tensor(value) for name, value in weights.items()})
-    except RuntimeError as error:
-        raise Damaged("a stored network's weights do not fit its layers") from error
-    return module.eval().requires_grad_(False)
-
-
-@contextmanager
-def isolated() -> Iterator[None]:
-    """Have torch to this thread alone, on one core, so that sums keep their order."""
-    with _TURN:
-        threads = torch.get_num_threads()
-        torch.set_num_threads(1)
-        try:
-            yield
-        finally:
-            torch.set_num_threads(threads)
 
 
 class _Task(LightningModule):

@@ -1,14 +1,13 @@
 """A grid of settings over the cluster."""
 
 from collections.abc import Mapping
-from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Any
 
 from prefect import flow
 
 from bearing_core import storage
-from bearing_core.errors import Damaged, InputError
+from bearing_core.errors import InputError
 from bearing_core.features.recipe import choose_recipe
 from bearing_core.grid import POINTS, Point, Score, expand_grid, leaderboard_csv, rank, settings_toml
 from bearing_core.recordings.dataset import Dataset
@@ -67,9 +66,8 @@ def search_grid(
             scratch_space(results, run_id),
             open_cluster(progress, workers=workers, scheduler=scheduler, needs=needs) as cluster,
         ):
-            computed = _prepare(cluster, jobs, plans)
-            futures = [cluster.submit(score_point, **vars(job), with_diagnosis=with_diagnosis) for job in jobs.values()]
-            scores |= zip(jobs, cluster.gather("points", futures), strict=True)
+            trained, computed = _train(cluster, jobs, plans, with_diagnosis)
+        scores |= trained
 
     rows = rank(points, [scores[position] for position in range(len(points))])
     best, folder = points[rows[0]["point"]].settings, results.at(f"grids/{run_id}")
@@ -120,10 +118,9 @@ def _plan(
             plans[features_key] = plan_lives(dataset, recipe)
             data_keys[features_key] = digest(plans[features_key])
         key = inputs_key(data_keys[features_key], point.settings, with_diagnosis)
-        if key in stored:
-            with suppress(Damaged):
-                scores[position] = finished.load(key, Score)
-                continue
+        if key in stored and (score := finished.recall(key, Score)):
+            scores[position] = score
+            continue
         shared = replace(
             fleet, features_key=features_key, health_key=digest(point.settings.health, point.settings.seed)
         )
@@ -131,12 +128,21 @@ def _plan(
     return scores, jobs, plans
 
 
-def _prepare(cluster: Cluster, jobs: Mapping[int, Job], plans: Mapping[str, list[LifePlan]]) -> int:
-    """Features once for each recipe, and health once for each of its settings. Returns the snapshots decomposed."""
+def _train(
+    cluster: Cluster, jobs: Mapping[int, Job], plans: Mapping[str, list[LifePlan]], with_diagnosis: bool
+) -> tuple[dict[int, Score], int]:
+    """The jobs' scores, and how many snapshots were decomposed. Features and health are made once each."""
     by_recipe = {job.fleet.features_key: job.fleet for job in jobs.values()}
-    for features_key, fleet in by_recipe.items():
-        run_features(cluster, fleet, plans[features_key])
-    by_health = {job.fleet: job.settings for job in jobs.values()}
+    scores: dict[int, Score] = {}
+    for features_key, fleet in list(by_recipe.items()):
+        try:
+            run_features(cluster, fleet, plans[features_key])
+        except InputError as error:
+            del by_recipe[features_key]
+            scores |= {n: Score(error=str(error)) for n, job in jobs.items() if job.fleet.features_key == features_key}
+    ready = {position: job for position, job in jobs.items() if position not in scores}
+    by_health = {job.fleet: job.settings for job in ready.values()}
     cluster.gather("health", [future for shared in by_health.items() for future in submit_health(cluster, *shared)])
-    counts = [cluster.submit(count_computed, fleet=fleet) for fleet in by_recipe.values()]
-    return sum(future.result() for future in counts)
+    computed = sum(cluster.submit(count_computed, fleet=fleet).result() for fleet in by_recipe.values())
+    futures = [cluster.submit(score_point, **vars(job), with_diagnosis=with_diagnosis) for job in ready.values()]
+    return scores | dict(zip(ready, cluster.gather("points", futures), strict=True)), computed

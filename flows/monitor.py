@@ -11,7 +11,7 @@ from prefect.utilities.asyncutils import run_coro_as_sync
 from pydantic import Field
 
 from bearing_core.recordings.discovery import open_dataset
-from bearing_core.store.champions import champions
+from bearing_core.store.champions import champion_of
 from bearing_core.store.layout import Store, open_store, slug
 from bearing_core.store.notices import Notice, new_notices, notice_folder, record_notice
 from bearing_core.store.runs import new_run_id, scratch_space
@@ -36,13 +36,15 @@ def monitor(
     Args:
         horizon_hours: Announce a bearing when the lower bound of its time left falls under this.
     """
-    from bearing_core.prediction import Predictor, judge_fleet, plan_for
+    from bearing_core.prediction import judge_fleet, plan_for
+    from bearing_core.store.models import read_model
 
     dataset, storage = open_dataset(data), open_store(store, create=True)
-    if not champions(storage):
+    champion = champion_of(storage, dataset.name, simulated=dataset.simulated)
+    if champion is None:
         get_run_logger().info("There is no champion yet: `retrain` makes the first.")
         return {"model": None, "bearings": {}, "events": []}
-    model = Predictor(storage, None).model_for(dataset)
+    model = read_model(storage, champion.run_id)
     plans = plan_for(model, dataset)
     if scheduler:  # without one, a few new snapshots take less time than starting workers would
         fleet = Fleet(storage.uri, new_run_id(), len(plans))
@@ -57,7 +59,7 @@ def monitor(
     states = {name: outlook.state for name, outlook in outlooks.items()}
 
     folder = notice_folder(storage, dataset.name)
-    notices = list(new_notices(folder, outlooks, horizon_seconds=horizon_hours and 3600 * horizon_hours))
+    notices = new_notices(folder, states, horizon_seconds=horizon_hours and 3600 * horizon_hours)
     for notice in notices:
         # Sent first: a crash in between repeats an event under the same id, where the other order would lose it.
         run_coro_as_sync(_send(_event(notice, folder, dataset.name)))
@@ -75,7 +77,9 @@ def _event(notice: Notice, folder: Store, dataset: str) -> Event:
     run = {"prefect.resource.id": f"prefect.flow-run.{flow_run.id}", "prefect.resource.role": "flow-run"}
     return Event.model_validate(
         {
-            "id": uuid5(NAMESPACE_URL, folder.at(notice.key).uri),
+            "id": uuid5(
+                NAMESPACE_URL, f"{folder.at(notice.file).uri}#{notice.state['snapshot']}#{notice.state['time']}"
+            ),
             "event": f"bearing.{notice.kind}",
             "resource": resource,
             "related": [run],

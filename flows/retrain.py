@@ -10,7 +10,7 @@ from bearing_core.settings import Settings
 from bearing_core.store.champions import champion_of
 from bearing_core.store.layout import Store, open_store
 from bearing_core.store.lives import plan_lives
-from bearing_core.store.runs import Summary, finished_runs, inputs_key, new_run_id, scratch_space
+from bearing_core.store.runs import UNDECIDED, Summary, finished_runs, inputs_key, new_run_id, scratch_space
 from flows import artifacts
 from flows.cluster import Cluster, Future, open_cluster
 from flows.parameters import DEFAULT_SETTINGS, Data, Scheduler, StoreUri, Workers
@@ -100,4 +100,5 @@ def _train_models(cluster: Cluster, fleet: Fleet, settings: Settings) -> dict[st
 
 
 def _last_run(store: Store, data: DataFacts) -> Summary | None:
-    return next((run for run in finished_runs(store) if run["dataset"] == data.name), None)
+    decided = (run for run in finished_runs(store) if run["promotion_reason"] != UNDECIDED)
+    return next((run for run in decided if run["dataset"] == data.name), None)

@@ -1,6 +1,7 @@
 """The stages that the flows share: features, then health."""
 
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 
@@ -15,6 +16,7 @@ from tasks.health import assess_health
 # Prefect submits tasks one by one, at some 40 ms each, so a task is a batch of blocks. There are enough
 # for each worker to get many, which keeps the idle tail short.
 BATCHES_PER_THREAD, MOST_BATCHES = 32, 2048
+WRITERS = 8
 
 
 def files_to_reach(store: Store, plans: Sequence[LifePlan]) -> list[str]:
@@ -25,18 +27,26 @@ def files_to_reach(store: Store, plans: Sequence[LifePlan]) -> list[str]:
 
 def run_features(cluster: Cluster, fleet: Fleet, plans: Sequence[LifePlan]) -> None:
     """Hand the plans to the workers, and bring every block that the cache lacks into it."""
-    for bearing, plan in enumerate(plans):
-        fleet.plans.save(f"plan-{bearing}", plan)
+    with ThreadPoolExecutor(WRITERS) as pool:
+        list(pool.map(fleet.save_plan, range(len(plans)), plans))
     pending = pending_blocks(fleet.store, plans)
     points = np.array([plans[bearing].blocks[block].points for bearing, block in pending])
-    batches = cut_batches(points, most=min(BATCHES_PER_THREAD * cluster.threads, MOST_BATCHES))
+    batches = cut_batches(points, most=_most_batches(cluster))
     futures = [cluster.submit(extract_features, fleet=fleet, blocks=pending[batch]) for batch in batches]
     cluster.gather("features", futures, [float(points[batch].sum()) for batch in batches])
 
 
 def submit_health(cluster: Cluster, fleet: Fleet, settings: Settings) -> list[Future]:
-    """One task a bearing."""
-    return [cluster.submit(assess_health, fleet=fleet, bearing=n, settings=settings) for n in range(fleet.size)]
+    """One task a bearing, or in a large fleet one for several."""
+    batches = cut_batches(np.ones(fleet.size), most=_most_batches(cluster))
+    bearings = list(range(fleet.size))
+    return [
+        cluster.submit(assess_health, fleet=fleet, bearings=bearings[batch], settings=settings) for batch in batches
+    ]
+
+
+def _most_batches(cluster: Cluster) -> int:
+    return min(BATCHES_PER_THREAD * cluster.threads, MOST_BATCHES)
 
 
 def cut_batches(sizes: np.ndarray, *, most: int) -> list[slice]:

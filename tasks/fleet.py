@@ -46,6 +46,9 @@ class Fleet:
     def scratch(self) -> Store:
         return self.plans.at(self.health_key)
 
+    def save_plan(self, bearing: int, plan: LifePlan) -> None:
+        self.plans.save(f"plan-{bearing}", plan)
+
     def plan(self, bearing: int) -> LifePlan:
         return self.plans.load(f"plan-{bearing}", LifePlan)
 

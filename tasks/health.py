@@ -1,4 +1,4 @@
-"""Assessing one bearing's health."""
+"""Assessing bearings' health."""
 
 from bearing_core.settings import Settings
 from bearing_core.store.lives import load_life
@@ -6,16 +6,17 @@ from tasks.fleet import Assessed, Fleet, step
 
 
 @step
-def assess_health(fleet: Fleet, bearing: int, settings: Settings) -> None:
-    """Health and alarm at every snapshot, and the labelled inputs that this life gives the fault classifier."""
+def assess_health(fleet: Fleet, bearings: list[int], settings: Settings) -> None:
+    """Health and alarm at every snapshot, and the labelled inputs that each life gives the fault classifier."""
     from bearing_core.diagnosis.examples import label_examples
     from bearing_core.health.assess import assess
     from bearing_core.state import without_old_segments
 
-    plan = fleet.plan(bearing)
-    loaded = load_life(fleet.store, plan, run_id=fleet.run_id)
-    history = assess(loaded.life, settings.health, seed=settings.seed)
-    fleet.scratch.save(f"examples-{bearing}", label_examples(history, settings.diagnosis, overlap=plan.overlap))
-    fleet.scratch.save(
-        f"health-{bearing}", Assessed(without_old_segments(history), loaded.computed, loaded.fingerprint)
-    )
+    for bearing in bearings:
+        plan = fleet.plan(bearing)
+        loaded = load_life(fleet.store, plan, run_id=fleet.run_id)
+        history = assess(loaded.life, settings.health, seed=settings.seed)
+        fleet.scratch.save(f"examples-{bearing}", label_examples(history, settings.diagnosis, overlap=plan.overlap))
+        fleet.scratch.save(
+            f"health-{bearing}", Assessed(without_old_segments(history), loaded.computed, loaded.fingerprint)
+        )

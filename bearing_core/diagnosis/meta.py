@@ -6,7 +6,7 @@ import numpy as np
 import torch
 from torch import nn
 
-from bearing_core.training import Weights, isolated, restore, train
+from bearing_core.inference import Weights, isolated, restore
 
 HIDDEN = 16
 TRAINING_STEPS = 150
@@ -26,6 +26,8 @@ class MetaLearner(nn.Module):
 
 def fit_meta(likelihoods: np.ndarray, labels: np.ndarray, *, seed: int) -> Weights:
     """Train on (inputs, settings, classes) and class numbers (inputs,). Every class weighs the same."""
+    from bearing_core.training import train  # Lightning takes a second to load, which `predict` is spared
+
     classes = likelihoods.shape[-1]
     balance = len(labels) / classes / np.bincount(labels)[labels]
     return train(

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from bearing_core.diagnosis.results import DiagnosisResult, Outcome
-from bearing_core.diagnosis.trials import HMM_SETTINGS, LEARNERS
+from bearing_core.diagnosis.trials import LEARNERS, SETTING_NAMES
 
 # The classes of paper B's experiment.
 MAIN_CLASSES = ("normal", "inner", "outer")
@@ -31,11 +31,11 @@ def summarise(outcomes: Sequence[Outcome]) -> DiagnosisResult:
     pooled = pd.concat(answers, ignore_index=True)
     trained = [label for outcome in outcomes for label in outcome.stack.classes]
     classes = list(dict.fromkeys([*trained, *sorted(set(pooled["label"]))]))
-    settings = [f"{states}x{gaussians}" for states, gaussians in HMM_SETTINGS]
     by_model = {
-        model: pd.DataFrame([measure(table, model) for table in answers]) for model in ("stack", "majority", *settings)
+        model: pd.DataFrame([measure(table, model) for table in answers])
+        for model in ("stack", "majority", *SETTING_NAMES)
     }
-    base = _over_repeats(pd.concat(by_model[setting] for setting in settings).groupby(level=0).mean())
+    base = _over_repeats(pd.concat(by_model[setting] for setting in SETTING_NAMES).groupby(level=0).mean())
     main = pd.Series([_accuracy(table[table["label"].isin(MAIN_CLASSES)], "stack").mean() for table in answers])
     confusion = pd.crosstab(pooled["label"], pooled["stack"]).reindex(index=classes, columns=classes, fill_value=0)
     per_class = pd.concat(_by_class(table, "stack") for table in answers).groupby(level=0).mean()
@@ -44,7 +44,7 @@ def summarise(outcomes: Sequence[Outcome]) -> DiagnosisResult:
         "base_accuracy": base["accuracy"],
         "base_learners": LEARNERS,
         "base": base,
-        "settings": {setting: _over_repeats(by_model[setting]) for setting in settings},
+        "settings": {setting: _over_repeats(by_model[setting]) for setting in SETTING_NAMES},
         "baselines": {"majority": _over_repeats(by_model["majority"])},
         "accuracy_normal_inner_outer": float(main.mean()) if main.notna().any() else None,
         "per_class": per_class.to_dict("index"),

@@ -12,7 +12,7 @@ from bearing_core.diagnosis.meta import class_probabilities, fit_meta
 from bearing_core.diagnosis.results import Learner, Outcome, Stack, Trial
 from bearing_core.diagnosis.selection import standardise
 from bearing_core.diagnosis.settings import DiagnosisSettings
-from bearing_core.diagnosis.trials import HMM_SETTINGS, LEARNERS
+from bearing_core.diagnosis.trials import LEARNERS, SETTING_NAMES
 from bearing_core.life import Life
 
 INPUTS_PER_VERDICT = 32
@@ -38,8 +38,8 @@ def fit_stack(trial: Trial, learners: Sequence[Learner], settings: DiagnosisSett
         stack=classes[class_probabilities(weights, unseen).argmax(axis=1)],
         majority=classes[np.bincount(labels).argmax()],
     )
-    for setting, (states, gaussians) in enumerate(HMM_SETTINGS):
-        answers[f"{states}x{gaussians}"] = classes[unseen[:, setting].argmax(axis=1)]
+    for setting, name in enumerate(SETTING_NAMES):
+        answers[name] = classes[unseen[:, setting].argmax(axis=1)]
     return Outcome(
         stack=Stack(trial.classes, trial.selections, tuple(learner.models for learner in learners), weights, proven),
         answers=answers,

@@ -17,6 +17,7 @@ from bearing_core.recordings.dataset import Fault
 
 # States and Gaussians. Learner i has setting i // FOLDS and fold i % FOLDS.
 HMM_SETTINGS = tuple(product((3, 4, 5), (2, 3)))
+SETTING_NAMES = tuple(f"{states}x{gaussians}" for states, gaussians in HMM_SETTINGS)
 LEARNERS = len(HMM_SETTINGS) * FOLDS
 FEWEST_INPUTS = 3
 

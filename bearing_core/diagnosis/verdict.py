@@ -45,7 +45,7 @@ def judge_bearing(history: History, stack: "Stack | None") -> Verdict:
     """The verdict at a bearing's newest snapshot. Neither its label nor a stopped machine counts."""
     life = history.life
     if history.status == "bad_data":
-        return Verdict(None, "Too few snapshots could be read.")
+        return Verdict(None, "Too few snapshots, or none of the newest, could be read.")
     if life.evidence is None:
         return Verdict(None, "There are no waveforms to diagnose.")
     running = np.flatnonzero(history.health["status"] != "stopped")
@@ -83,6 +83,8 @@ def _judge_alarmed(evidence: pd.DataFrame, alarm_row: int, recent: dict[str, flo
 def _judge_steady(recent: dict[str, float]) -> Verdict:
     """A steady baseline is evidence of health, unless the fault was there from the start."""
     finding = rules.name_element(recent, STRONG) or rules.suspect_element(recent, MODERATE)
+    if finding is None and recent["discounted_ratio"] >= STRONG and recent["kurtosis"] >= rules.IMPULSIVE_KURTOSIS:
+        finding = rules.judge_health(recent)  # impacts on a shaft harmonic may be such a fault
     return _verdict(recent, finding or Finding("normal", "Vibration is steady, and no fault shows."))
 
 

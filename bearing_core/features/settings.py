@@ -53,3 +53,7 @@ class Recipe(Strict):
     hop: int
     """Points from one short segment to the next."""
     version: int = ALGORITHM_VERSION
+
+    def on_any_device(self) -> "Recipe":
+        """The same features, for a machine that may have no GPU."""
+        return self.model_copy(update={"eemd": self.eemd.model_copy(update={"device": "auto"})})

@@ -17,6 +17,8 @@ SUSPECT, GATE, HALF_HEALTH = 0.25, 0.75, 2.0
 
 def assess(life: Life, settings: HealthSettings, *, seed: int) -> History:
     """Assess every snapshot of `life`. A stopped snapshot repeats the health of the last running one."""
+    if life.bearing.sensor and not life.bearing.sensor.calibrated:
+        settings = settings.model_copy(update={"standstill_g": 0.0})
     levels, paused = main_level(life), pauses(life)
     if life.imf_segments is None:
         observations, rows = life.features.to_numpy(np.float64), np.arange(len(life))

@@ -27,7 +27,7 @@ SIGNED_SIGMAS, OFFSET_SIGMAS = 30.0, 100.0
 START_SNAPSHOTS, STEADY_RATIO = 4, 1.75
 # A waveform above this RMS, in g, is not the standstill before a start.
 SURELY_RUNNING_G = 0.05
-DECIBELS = re.compile(r"(?<![a-z])db[a-z]?(?![a-z])|decibel", re.IGNORECASE)
+DECIBELS = re.compile(r"(?<![a-z])db[a-z]?(?![a-z\d])|decibel", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -110,6 +110,15 @@ def track_levels(levels: np.ndarray, paused: np.ndarray, settings: HealthSetting
     return Track(*np.array(rows).reshape(-1, 7).T.copy())
 
 
+def _last_digit(level: float, coarsest: float) -> float:
+    """The largest power of ten, up to `coarsest`, that `level` is a multiple of; 0 if it is under a millionth."""
+    while coarsest > 5e-7:
+        if math.isclose(level, round(level / coarsest) * coarsest, rel_tol=1e-6):
+            return coarsest
+        coarsest /= 10
+    return 0.0
+
+
 class _Past:
     """The levels of the running snapshots so far, also kept sorted, so that a quantile is a look-up."""
 
@@ -119,12 +128,14 @@ class _Past:
         self._ranked: list[float] = []
         self._changes: list[float] = []
         self._medians: list[float] = []
+        self._digit = 0.0 if in_g else 1.0
 
     def add(self, level: float) -> None:
         if self._levels:
             # Changes over a tenth of the history take in load cycles, but little of a step or a trend.
             insort(self._changes, abs(level - self._levels[-1 - len(self._levels) // 10]))
         self._levels.append(level)
+        self._digit = _last_digit(level, self._digit)
         insort(self._ranked, level)
         self._medians.append(self._quantile(0.5))
 
@@ -146,14 +157,15 @@ class _Past:
             scale = min(unit, max(OFFSET_SIGMAS * spread, unit / 4))
         run_in = 1 + RUN_IN_MARGINS * math.exp(-count / RUN_IN_SNAPSHOTS)
         margin = (self._settings.rise - 1) * scale * run_in
-        noise = self._noise(baseline, margin)
+        # In a rounded column, one step of the last digit is no rise.
+        noise = max(self._noise(baseline, margin), 1.01 * min(_last_digit(level, self._digit), unit / 2))
         return baseline, floor, unit, noise, max(noise, margin)
 
     def was_standstill(self) -> bool:
         """Whether the level has just stepped to a steady value far above all that came before.
 
         A failure keeps climbing. The longer the quiet record, the less likely it was a standstill, and the
-        larger the step must be: 7 times after 10 snapshots, 25 times after 100.
+        larger the step must be: 7 times after 10 snapshots, and 20 times from 75 on.
         """
         before = len(self._levels) - START_SNAPSHOTS
         if before < 1 or self._signed():
@@ -162,7 +174,7 @@ class _Past:
         return (
             not (self._in_g and quiet > SURELY_RUNNING_G)
             and min(self._levels[before:]) > STEADY_RATIO * quiet
-            and low * STOPPED_SHARE > quiet * (1 + before / 25)
+            and low * STOPPED_SHARE > quiet * min(1 + before / 25, 4)
             and high < STEADY_RATIO * low
         )
 

@@ -5,6 +5,7 @@ import math
 import warnings
 from collections.abc import Iterator
 from functools import partial
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
@@ -57,14 +58,20 @@ def _full_scale(samples: np.ndarray) -> np.ndarray:
     return scaled - 1 if samples.dtype.kind == "u" else scaled
 
 
-def parquet_blocks(content: bytes) -> Iterator[list[Column]]:
-    """The file's columns, a batch of rows at a time. Only numeric ones are unpacked."""
+def open_parquet(content: bytes) -> Any:
+    """A `ParquetFile`, unless it says that it unpacks to more than the limit."""
     import pyarrow.parquet
 
     file = pyarrow.parquet.ParquetFile(pa.BufferReader(content))
-    fields, metadata = file.schema_arrow, file.metadata
-    check_shape(metadata.num_rows, len(fields))
-    check_unpacked(sum(metadata.row_group(index).total_byte_size for index in range(metadata.num_row_groups)))
+    check_unpacked(sum(file.metadata.row_group(index).total_byte_size for index in range(file.num_row_groups)))
+    return file
+
+
+def parquet_blocks(content: bytes) -> Iterator[list[Column]]:
+    """The file's columns, a batch of rows at a time. Only numeric ones are unpacked."""
+    file = open_parquet(content)
+    fields = file.schema_arrow
+    check_shape(file.metadata.num_rows, len(fields))
     numeric = [field.name for field in fields if pa.types.is_floating(field.type) or pa.types.is_integer(field.type)]
     for batch in file.iter_batches(PARQUET_BATCH_CELLS // len(fields), columns=numeric, use_threads=False):
         yield [

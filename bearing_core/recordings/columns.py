@@ -70,9 +70,10 @@ class Column:
         if self.load is None:
             return True
         rises, falls = self.steps
+        is_named = any(CLOCK_NAME.fullmatch(words(label)) for label in self.labels)
         if rises == falls == 0:
-            return any(CLOCK_NAME.fullmatch(words(label)) for label in self.labels)
-        return rises > 20 * falls or rises == 0
+            return is_named
+        return rises > (2 if is_named else 20) * falls or rises == 0
 
 
 def matrix_columns(array: np.ndarray, name: str = "") -> list[Column]:

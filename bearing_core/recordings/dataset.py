@@ -43,6 +43,8 @@ class Sensor:
     """The length of a whole snapshot, where it is known. A shorter one is cut short."""
     scale: float = 1.0
     """What a 1 in the file is in `amplitude_unit`, for volts, counts and WAV's full scale."""
+    calibrated: bool = True
+    """False where the values are not known to be in `amplitude_unit`: a WAV with no `scale`."""
 
 
 @dataclass(frozen=True)

@@ -3,6 +3,7 @@
 import posixpath
 import re
 from collections.abc import Sequence
+from dataclasses import replace
 
 from bearing_core import storage
 from bearing_core.errors import InputError
@@ -22,8 +23,10 @@ def open_described(uri: str, descriptions: Sequence[DescriptionFile], listed: li
     bearings, files, notes = [], {}, []
     for description, entry in entries:
         try:
-            bearings.append(entry.to_bearing(_sensor(entry)))
+            sensor = _sensor(entry)
             files[entry.id], remarks = _snapshots(entry, description.folder, listing)
+            is_audio = any(file.uri.lower().endswith(".wav") for file in files[entry.id][:1])
+            bearings.append(entry.to_bearing(replace(sensor, calibrated=not is_audio or entry.scale != 1)))
         except InputError as error:
             raise InputError(f"{description.uri}, bearing {entry.id!r}: {error}") from None
         notes += remarks

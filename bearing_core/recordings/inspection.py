@@ -4,11 +4,11 @@ from collections.abc import Iterator, Sequence
 from statistics import median
 from typing import Any
 
-from bearing_core import storage
 from bearing_core.errors import BadSnapshot, InputError
 from bearing_core.recordings.columns import ChannelError
 from bearing_core.recordings.dataset import Bearing, Dataset, Sensor, SnapshotFile
-from bearing_core.recordings.limits import MAX_FILE_BYTES, check_size
+from bearing_core.recordings.files import read_listed
+from bearing_core.recordings.limits import MAX_FILE_BYTES
 from bearing_core.recordings.listing import base_name
 from bearing_core.recordings.waveforms import read_waveform
 
@@ -95,12 +95,7 @@ def _failures(files: Sequence[SnapshotFile], sensor: Sensor) -> list[BadSnapshot
 
 def _read(file: SnapshotFile, sensor: Sensor) -> tuple[int, list[bool]]:
     """A file's points, and whether each channel is alive."""
-    check_size(file.uri, file.size)
-    try:
-        content = storage.read(file.uri)
-    except (FileNotFoundError, PermissionError) as error:
-        raise BadSnapshot(f"{file.uri}: it cannot be read ({type(error).__name__})") from None
-    waveform = read_waveform(content, file.uri, sensor)
+    waveform = read_waveform(read_listed(file.uri, file.size), file.uri, sensor)
     return waveform.shape[1], [bool(channel.any()) for channel in waveform]
 
 

@@ -112,7 +112,7 @@ def _ims(uri: str, listed: list[Entry]) -> Dataset:
             bearings.append(
                 Bearing(
                     id=bearing_id,
-                    unit=bearing_id,
+                    unit=title,  # one shaft and one end time, so no bearing may teach its neighbour's model
                     life="failed" if ended and number in test.faults else "running",
                     fault=test.faults.get(number),
                     condition="2000rpm6000lb",

@@ -16,6 +16,7 @@ from bearing_core.storage import Entry
 
 SUFFIX = re.compile(r"\.[A-Za-z]\w*$")
 LAST_NUMBER = re.compile(r"(?<!\d)([0-9]{1,15})\D*$")
+DATE_AND_HOUR = re.compile(r"(?<!\d)(19|20)\d\d[-_./]?(0[1-9]|1[0-2])[-_./]?[0-3]\d(?P<gap>[T_\-. /]?)([01]\d|2[0-3])$")
 DATE_FOLDERS = 3
 """Year, month and day."""
 
@@ -74,6 +75,7 @@ def _own_parts(files: Sequence[Entry], patterns: Sequence[str]) -> list[str]:
 
 def _times(names: list[str], entry: BearingEntry) -> tuple[list[int], Times | None]:
     """The positions of the names that are timestamps, and their times; None if the names are numbered."""
+    names = _with_minutes(names, entry)
     stamps = {
         index: stamp
         for index, name in enumerate(names)
@@ -89,6 +91,18 @@ def _times(names: list[str], entry: BearingEntry) -> tuple[list[int], Times | No
     return [placed[index] for index in valid], times.take(valid)
 
 
+def _with_minutes(names: list[str], entry: BearingEntry) -> list[str]:
+    """Names like `2024-03-01_08` with minutes added, if the 08 is an hour and not a count of files."""
+    found = [DATE_AND_HOUR.search(name) for name in names]
+    if not all(found):
+        return names
+    if entry.interval_seconds is None:
+        is_hour = any(not match["gap"] for match in found if match) or len({name[:-2] for name in names}) > 1
+    else:
+        is_hour = entry.interval_seconds % 3600 == 0
+    return [name + "00" for name in names] if is_hour else names
+
+
 def _is_date_and_counter(stamps: list[re.Match[str]], times: Times, entry: BearingEntry) -> bool:
     """Whether a number after the date counts files, as in `2024-03-01_0002`, and is no time of day."""
     numbers = [LAST_NUMBER.search(stamp.string) for stamp in stamps[:2]]
@@ -100,4 +114,8 @@ def _is_date_and_counter(stamps: list[re.Match[str]], times: Times, entry: Beari
         counts = int(numbers[1][1]) - int(numbers[0][1]) == 1
         if counts and (entry.interval_seconds not in (None, step) or np.isnat(times.values).any()):
             return True
+        if counts and entry.interval_seconds is None and all(stamp["hour"] == "00" for stamp in stamps):
+            raise InputError(
+                f"the number in {stamps[0].string!r} may be a time of day or a count of files: set interval_seconds"
+            )
     return bool(step == 0)

@@ -9,10 +9,11 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from bearing_core import storage
 from bearing_core.errors import InputError
+from bearing_core.recordings.binary import open_parquet
 from bearing_core.recordings.columns import matching
-from bearing_core.recordings.limits import MAX_AMPLITUDE, MAX_TABLE_CELLS, check_size, check_unpacked
+from bearing_core.recordings.files import read_whole
+from bearing_core.recordings.limits import MAX_AMPLITUDE, MAX_TABLE_CELLS
 
 TITLE_LINES = 200
 BATCH_ROWS = 20_000
@@ -25,11 +26,7 @@ GROUPED = r"[+-]?[1-9]\d{{0,2}}({mark}\d{{3}})+"
 
 def read_table(uri: str, *, order_column: str, encoding: str) -> pd.DataFrame:
     """A table's rows, indexed by their line in the file. `attrs` has a text file's `delimiter`."""
-    listed = storage.list_files(uri)
-    if [file.uri for file in listed] != [uri]:
-        raise InputError("there is no such file")
-    check_size("the table", listed[0].size)
-    content = storage.read(uri)
+    content = read_whole(uri, "the table")
     try:
         if uri.lower().endswith(".parquet"):
             return _parquet_cells(content)
@@ -49,13 +46,9 @@ def _check_cells(count: int) -> None:
 
 
 def _parquet_cells(content: bytes) -> pd.DataFrame:
-    import pyarrow.parquet
-
-    metadata = pyarrow.parquet.read_metadata(pa.BufferReader(content))
-    _check_cells(metadata.num_rows * metadata.num_columns)
-    check_unpacked(sum(metadata.row_group(index).total_byte_size for index in range(metadata.num_row_groups)))
-    table = pyarrow.parquet.ParquetFile(pa.BufferReader(content)).read(use_threads=False)
-    cells = table.to_pandas(ignore_metadata=True)
+    file = open_parquet(content)
+    _check_cells(file.metadata.num_rows * file.metadata.num_columns)
+    cells = file.read(use_threads=False).to_pandas(ignore_metadata=True)
     return cells.set_axis(cells.index + 1).assign(**{RAGGED: False})
 
 

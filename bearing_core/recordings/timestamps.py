@@ -90,7 +90,9 @@ def _parse(cells: pd.Series, form: str, *, day_first: bool = False) -> np.ndarra
 
 def _is_day_first(cells: pd.Series) -> bool:
     parts = cells.str.extract(DAY_AND_MONTH)
-    if ((parts[1] == "-") & (parts[3].str.len() == 2)).any():
+    short = parts[parts[3].str.len() == 2]
+    # In 24/03/01, 24/03/02 the year comes first: it is the part that changes least.
+    if (short[1] == "-").any() or short[3].nunique() > max(short[0].nunique(), short[2].nunique()):
         raise InputError(f"the date {cells.iloc[0]!r} is ambiguous: write the year in full, or set day_first")
     day_first, month_first = (bool((parts[column].astype(int) > 12).any()) for column in (0, 2))
     if day_first != month_first:

@@ -12,11 +12,16 @@ from bearing_core.recordings.columns import CLOCK_NAME, is_context, matching, wo
 from bearing_core.recordings.description import Description
 from bearing_core.recordings.tables import RAGGED, as_numbers, as_text
 
-LEVEL_NAME = re.compile(r"rms|\b(std|overall)\b")
+LEVEL_NAME = re.compile(r"(?<!ala)(?<![eo])rms|\b(std|overall)\b")
+NOT_A_LEVEL = re.compile(r"\b(alarms?|current|voltage|volts|power)\b")
 # Remaining life or age in the table would hand a model the answer.
-ANSWER_NAME = re.compile(r"\b(rul|remaining|ttf|age|id|label|index level)\b")
+ANSWER_NAME = re.compile(
+    r"\b(rul|remaining|ttf|fail\w*|life|lifetime|(time|days|hours|cycles) left|target|age|id|label|index level)\b"
+)
 JUDGED_ROWS = 50
 MIN_COUNTER_ROWS = 8
+# A life has no usable row until each feature has had a value. A column may cost it this many.
+MOST_WAITING_ROWS = 5
 
 
 def find_column(cells: pd.DataFrame, name: str, key: str) -> str:
@@ -62,11 +67,26 @@ def choose_features(
     if not levels:
         levels = _likely_levels(list(features))
         left_out.append(f"level_columns is not set, so damage is judged by {', '.join(levels)}")
+    for name in [name for name in features if name not in (*levels, *asked)]:
+        if _starts_late(features[name], features[levels[0]], lives):
+            del features[name]
+            left_out.append(f"column {name!r} is empty at the start of a bearing's life, and is left out")
     return pd.DataFrame(features), tuple(levels), left_out
 
 
+def _starts_late(numbers: pd.Series, main: pd.Series, lives: Sequence[pd.Series]) -> bool:
+    """Whether some life would lose more than a few rows, or all of them, by waiting for this column."""
+    if numbers.notna().all():
+        return False
+    for ages in lives:
+        waiting = numbers[ages.index].ffill().isna()[main[ages.index].notna()]
+        if waiting.sum() > MOST_WAITING_ROWS or (len(waiting) and waiting.all()):
+            return True
+    return False
+
+
 def _likely_levels(names: list[str]) -> list[str]:
-    vibration = [name for name in names if not is_context(name)]
+    vibration = [name for name in names if not is_context(name) and not NOT_A_LEVEL.search(words(name))]
     if not vibration:
         raise InputError(f"set level_columns to those of {', '.join(names)} that rise with damage")
     levels = [name for name in vibration if LEVEL_NAME.search(words(name))]

@@ -140,10 +140,11 @@ def _trend(clock: pd.DataFrame, features: pd.DataFrame, *, main: str, source: st
     is_copy = pd.concat([clock["snapshot"], values], axis=1, ignore_index=True).duplicated()
     values = values[~is_copy]
     reasons = dict.fromkeys(values.index[values[main].isna()], f"{main} is empty or not a number")
-    values = values.dropna(subset=main)
+    # Filled first, since a historian may log each column at its own times.
+    values = values.ffill()[values[main].notna()]
     is_repeat = clock.loc[values.index, "snapshot"].duplicated()
     reasons |= dict.fromkeys(values.index[is_repeat], "it repeats an earlier row's time with other values")
-    values = values[~is_repeat].ffill()
+    values = values[~is_repeat]
     gaps = values.isna()
     for row, name in gaps[gaps.any(axis=1)].idxmax(axis=1).items():
         reasons[row] = f"{name} has had no value yet; leave it out with `columns` if it is not needed"

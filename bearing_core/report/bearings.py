@@ -7,11 +7,11 @@ import numpy as np
 
 from bearing_core.errors import BadSnapshot
 from bearing_core.life import History
+from bearing_core.recordings.files import read_listed
 from bearing_core.recordings.waveforms import read_waveform
 from bearing_core.report.life_charts import health_charts, life_charts
 from bearing_core.report.signal_charts import envelope_chart
 from bearing_core.results import Findings
-from bearing_core.store.cache import read_recording
 from bearing_core.store.lives import LifePlan
 
 
@@ -24,7 +24,7 @@ def describe_bearing(findings: Findings, plan: LifePlan) -> dict[str, Any]:
     if findings.rul and plan.bearing.life == "failed":
         # Only a model that had not seen this life shows how well it could have been foreseen.
         predicted = findings.rul.table[findings.rul.table["bearing"] == name]
-        taught = predicted.empty
+        taught = predicted.empty and state["status"] != "bad_data"
     charts = health_charts(history) if len(history.life) else []
     if predicted is not None and len(predicted) > 1:
         charts += life_charts(history, predicted)
@@ -51,6 +51,6 @@ def telling_recordings(history: History, plan: LifePlan, fault: str | None) -> d
         file = files[life.clock["snapshot"].iloc[row]]
         with suppress(BadSnapshot):  # it may have changed since its features were taken
             signals[f"{label} (snapshot {file.snapshot})"] = read_waveform(
-                read_recording(file), file.uri, plan.bearing.sensor
+                read_listed(file.uri, file.size), file.uri, plan.bearing.sensor
             )[0]
     return signals

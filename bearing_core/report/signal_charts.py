@@ -50,7 +50,7 @@ def denoising_charts(signal: np.ndarray, sample_rate: float, recipe: Recipe) -> 
     from bearing_core.signals.selection import KEPT_IMFS, denoise, k_rho
 
     segment = resample(signal, sample_rate, recipe.sample_rate)[:LONG_POINTS].astype(np.float64)
-    imfs = decompose(segment, recipe)
+    imfs = decompose(segment, recipe.on_any_device())
     scores, denoised = k_rho(imfs, segment), denoise(imfs, segment)
     kept = np.argsort(-scores, kind="stable")[:KEPT_IMFS]
     ms = (1000 * np.arange(len(segment))[:SHOWN_POINTS] / recipe.sample_rate).round(3)

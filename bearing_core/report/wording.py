@@ -8,7 +8,7 @@ Row = dict[str, str]
 NOTHING = "–"
 TIME_UNITS = (("years", 365.25 * 86400), ("days", 86400.0), ("h", 3600.0), ("min", 60.0), ("s", 1.0))
 # Those that need a decision come first, then those about which little is known.
-URGENCY = ("alarm", "fault", "bad_data", "stopped", "learning", "healthy")
+URGENCY = ("alarm", "fault", "bad_data", "failed", "stopped", "learning", "healthy")
 BASELINES = {
     "constant": "Constant 0.5",
     "time_only": "Time since the alarm",
@@ -49,7 +49,7 @@ def by_urgency(states: Mapping[str, Mapping[str, Any]]) -> list[str]:
         state = states[name]
         status = "alarm" if state["alarm_snapshot"] is not None else "fault" if is_faulty(state) else state["status"]
         unknown_last = [math.inf if state[key] is None else state[key] for key in ("rul_low_seconds", "health")]
-        return (URGENCY.index(status), state["life"] == "failed", *unknown_last)
+        return (URGENCY.index("failed" if state["life"] == "failed" else status), *unknown_last)
 
     return sorted(states, key=urgency)
 
@@ -84,7 +84,7 @@ def _status(state: Mapping[str, Any]) -> str:
 def advice(state: Mapping[str, Any]) -> str:
     """What to do about a bearing, in a sentence."""
     if state["status"] == "bad_data":
-        return "Check the sensor and the logger: too few snapshots could be read."
+        return "Check the sensor and the logger: too few snapshots, or none of the newest, could be read."
     if state["life"] == "failed":
         return "Nothing: this life is over."
     if state["alarm_snapshot"] is not None:

@@ -36,8 +36,8 @@ def log_levels(timeline: Timeline) -> np.ndarray:
         level = main_level(replace(life, levels=life.levels[[name]]))[timeline.running]
         low, median = np.quantile(_baseline(timeline, level), [0.1, 0.5])
         if low > 0:  # a dead channel, or a scale with no true zero, has no ratio
-            ratios.append(level / median)
-    return np.log(np.clip(ratios, *LEVEL_RATIO_BOUNDS)).mean(axis=0)
+            ratios.append(np.where(level > 0, level / median, np.nan))  # nor has one that dies later
+    return np.nanmean(np.log(np.clip(ratios, *LEVEL_RATIO_BOUNDS)), axis=0)
 
 
 def curve_inputs(timeline: Timeline) -> np.ndarray:
@@ -85,7 +85,7 @@ def windows(series: np.ndarray, ends: np.ndarray, length: int) -> np.ndarray:
 
 
 def _baseline(timeline: Timeline, values: np.ndarray) -> np.ndarray:
-    """The rows before the onset, less the last few, which were already confirming it."""
+    """The rows before the onset, less the last three, in which the level was already up."""
     assert timeline.onset is not None
     rows = np.unique(timeline.running[: max(timeline.onset - 3, 1)])
     # A record may begin at standstill, which health could not know at the time.

@@ -37,8 +37,8 @@ class Network:
         """Logit of the life fraction at rows from the onset on, averaged over the seeds. (rows,)."""
         import torch
 
+        from bearing_core.inference import isolated, restore
         from bearing_core.rul.layers import builder
-        from bearing_core.training import isolated, restore
 
         series, series_rows = network_series(timeline, self.features, self.settings)
         series, ends = self.scaled(series), np.searchsorted(series_rows, rows, side="right") - 1

@@ -14,13 +14,13 @@ import numpy as np
 import pandas as pd
 import xxhash
 
-from bearing_core import storage
-from bearing_core.errors import BadSnapshot
+from bearing_core.errors import BadSnapshot, Unreadable
 from bearing_core.features.settings import Recipe
 from bearing_core.recordings.dataset import Bearing, SnapshotFile
-from bearing_core.recordings.limits import check_size
+from bearing_core.recordings.files import read_listed
+from bearing_core.recordings.waveforms import read_waveform
 from bearing_core.store.codec import digest, to_parts
-from bearing_core.store.layout import Store
+from bearing_core.store.layout import Store, if_writable
 
 BLOCKS = "cache/blocks"
 # A block is a few seconds of work.
@@ -88,47 +88,41 @@ def place_of(name: str) -> str:
 
 def load_block(store: Store, plan: BlockPlan, bearing: Bearing, recipe: Recipe, *, run_id: str) -> Block:
     """A block's features. Whatever is absent or damaged is computed, and marked with `run_id`."""
-
-    def gather() -> Block:
-        entries: list[Entry] = []
-        problems: list[str | None] = []
-        reading = _reading_key(bearing, recipe)
-        for file in plan.files:
-            try:
-                entries.append(_load_entry(store, file, bearing, recipe, reading, run_id))
-                problems.append(None)
-            except BadSnapshot as error:
-                problems.append(str(error).removeprefix(f"{file.uri}: "))
-        return _as_block(entries, problems)
-
-    return store.at(BLOCKS).remember(plan.name, Block, gather)
-
-
-def read_recording(file: SnapshotFile) -> bytes:
-    """A recording's bytes. An outage is an error of the run, but a file that has gone is only a bad snapshot."""
-    check_size(file.uri, file.size)
-    try:
-        return storage.read(file.uri)
-    except FileNotFoundError:
-        raise BadSnapshot("it was removed after the listing") from None
-    except PermissionError:
-        raise BadSnapshot("permission to read it was denied") from None
+    if block := store.at(BLOCKS).recall(plan.name, Block):
+        return block
+    entries: list[Entry] = []
+    problems: list[str | None] = []
+    reading, lasting = _reading_key(bearing, recipe), True
+    for file in plan.files:
+        try:
+            entries.append(_load_entry(store, file, bearing, recipe, reading, run_id))
+            problems.append(None)
+        except BadSnapshot as error:
+            problems.append(str(error).removeprefix(f"{file.uri}: "))
+            lasting &= not isinstance(error, Unreadable)
+    block = _as_block(entries, problems)
+    if lasting:
+        with if_writable():
+            store.at(BLOCKS).save(plan.name, block)
+    return block
 
 
 def _load_entry(store: Store, file: SnapshotFile, bearing: Bearing, recipe: Recipe, reading: str, run_id: str) -> Entry:
-    content = read_recording(file)
+    content = read_listed(file.uri, file.size)
     key = digest(reading, xxhash.xxh3_128_hexdigest(content), PurePosixPath(file.uri).suffix.lower())
+    name = f"cache/snapshots/{key[:2]}/{key}.npz"
+    if entry := store.recall(name, Entry):
+        return entry
+    # The kernels load only when there is something to decompose.
+    from bearing_core.features.snapshot import measure_snapshot
 
-    def measure() -> Entry:
-        # The kernels load only when there is something to decompose.
-        from bearing_core.features.snapshot import measure_snapshot
-        from bearing_core.recordings.waveforms import read_waveform
-
-        assert bearing.sensor is not None
-        features = measure_snapshot(read_waveform(content, file.uri, bearing.sensor), bearing, recipe)
-        return Entry(key, run_id, **vars(features))
-
-    return store.remember(f"cache/snapshots/{key[:2]}/{key}.npz", Entry, measure)
+    assert bearing.sensor is not None
+    waveform = read_waveform(content, file.uri, bearing.sensor)
+    del content  # a long recording's text is many times its numbers
+    entry = Entry(key, run_id, **vars(measure_snapshot(waveform, bearing, recipe)))
+    with if_writable():
+        store.save(name, entry)
+    return entry
 
 
 def _as_block(entries: Sequence[Entry], problems: Sequence[str | None]) -> Block:
@@ -144,7 +138,7 @@ def _as_block(entries: Sequence[Entry], problems: Sequence[str | None]) -> Block
 
 
 def _reading_key(bearing: Bearing, recipe: Recipe) -> str:
-    reading = (recipe.model_dump(exclude={"eemd": {"device"}}), bearing.sensor, bearing.rpm, bearing.geometry)
+    reading = (recipe.on_any_device(), bearing.sensor, bearing.rpm, bearing.geometry)
     return digest(json.loads(to_parts(reading)[0], parse_int=float))  # 2100 rpm and 2100.0 are one key
 
 

@@ -9,10 +9,12 @@ cache/                   features and grid points; all of it can be computed aga
 work/<run id>/           what a run's tasks hand to each other, removed when it ends
 """
 
+import errno
 import json
 import re
-from collections.abc import Callable
-from contextlib import suppress
+import uuid
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from typing import Any
 
@@ -42,13 +44,11 @@ class Store:
     def load(self, name: str, kind: type[Value]) -> Value:
         return decode(kind, storage.read(self.at(name).uri))
 
-    def remember(self, name: str, kind: type[Value], compute: Callable[[], Value]) -> Value:
-        """The stored value. One that is absent or damaged is computed and stored."""
+    def recall(self, name: str, kind: type[Value]) -> Value | None:
+        """A cached value, or None if it is absent or damaged."""
         with suppress(FileNotFoundError, Damaged):
             return self.load(name, kind)
-        value = compute()
-        self.save(name, value)
-        return value
+        return None
 
     def write_json(self, name: str, value: object, *, exclusive: bool = False) -> None:
         storage.write(self.at(name).uri, to_json(value), exclusive=exclusive)
@@ -68,12 +68,28 @@ def open_store(location: str, *, create: bool = False) -> Store:
         if create and MARKER not in store.names():
             store.write_json(MARKER, {"format": FORMAT_VERSION})
         check_format(store.read_json(MARKER), store.uri)
+        if create:  # a run must not find out only at its end that it cannot write or promote
+            probe = store.at(f"work/probe-{uuid.uuid4().hex}").uri
+            storage.write(probe, b"probe", exclusive=True)
+            storage.remove(probe)
     except FileNotFoundError:
         problem = "its bucket does not exist" if create else "`bearing run DATA` makes one, and --store names another"
         raise InputError(f"there is no store at {store.uri}: {problem}") from None
     except OSError as error:
-        raise InputError(f"cannot use {store.uri} as a store: {error.strerror}") from None
+        raise InputError(
+            f"cannot use {store.uri} as a store, which needs writing and hard links: {error.strerror}"
+        ) from None
     return store
+
+
+@contextmanager
+def if_writable() -> Iterator[None]:
+    """Around a change to the cache, which `predict` can do without where the store is read-only."""
+    try:
+        yield
+    except OSError as error:
+        if error.errno not in (errno.EACCES, errno.EPERM, errno.EROFS):
+            raise
 
 
 def check_format(manifest: dict[str, Any], uri: str) -> None:

@@ -13,7 +13,7 @@ from bearing_core.life import Life, Segments
 from bearing_core.recordings.dataset import Bearing, Dataset, Rejection, SnapshotFile, Trend
 from bearing_core.store.cache import BLOCKS, Block, BlockPlan, load_block, place_of, plan_blocks
 from bearing_core.store.codec import digest
-from bearing_core.store.layout import Store
+from bearing_core.store.layout import Store, if_writable
 
 # A snapshot is cut short if it has under this share of the points that the few before it had.
 WHOLE_SHARE, COMPARED_WITH = 0.9, 9
@@ -71,7 +71,8 @@ def pending_blocks(store: Store, plans: Sequence[LifePlan]) -> list[tuple[int, i
     places = set(map(place_of, wanted))
     for name in cached - wanted.keys():
         if place_of(name) in places:
-            storage.remove(store.at(BLOCKS).at(name).uri)
+            with if_writable():
+                storage.remove(store.at(BLOCKS).at(name).uri)
     return [position for name, position in wanted.items() if name not in cached]
 
 
@@ -97,7 +98,8 @@ def load_life(store: Store, plan: LifePlan, *, run_id: str) -> LoadedLife:
 
     entries = pd.concat([block.entries for block in blocks], ignore_index=True)
     usual = entries["points"].rolling(COMPARED_WITH, min_periods=1).quantile(0.5, "lower").shift()
-    whole = ~(entries["points"] < WHOLE_SHARE * usual).to_numpy()
+    # Test recordings are not a series, and may have any lengths.
+    whole = ~(entries["points"] < WHOLE_SHARE * usual).to_numpy() | (plan.bearing.life == "none")
     for row in np.flatnonzero(~whole):
         problems[readable[row]] = f"cut short: {entries['points'][row]:,} points, after files of {usual[row]:,.0f}"
 

@@ -1,13 +1,11 @@
 """What the monitor should announce, and the record of what it already has."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
+from bearing_core import storage
 from bearing_core.store.layout import Store, slug
-
-if TYPE_CHECKING:
-    from bearing_core.state import Outlook
 
 
 @dataclass(frozen=True)
@@ -17,7 +15,7 @@ class Notice:
     kind: str
     """`alarm` or `horizon`."""
     bearing: str
-    key: str
+    file: str
     state: dict[str, Any]
 
 
@@ -25,24 +23,25 @@ def notice_folder(store: Store, dataset: str) -> Store:
     return store.at(f"notices/{slug(dataset)}")
 
 
-def new_notices(folder: Store, outlooks: "Mapping[str, Outlook]", *, horizon_seconds: float | None) -> Iterator[Notice]:
-    """Notices not yet recorded."""
-    told = set(folder.names())
-    for name, outlook in outlooks.items():
-        state, low = outlook.state, outlook.state["rul_low_seconds"]
+def new_notices(folder: Store, states: Mapping[str, dict[str, Any]], *, horizon_seconds: float | None) -> list[Notice]:
+    """Notices not yet recorded. The record of one that no longer holds, as after a replacement, is removed."""
+    told, notices = set(folder.names()), []
+    for name, state in states.items():
         if state["life"] != "running":
             continue  # nothing can be done about a life that has ended
-        # Its first snapshot tells a bearing from one that it replaced under the same id.
-        first = outlook.history.life.clock.head(1).drop(columns="age_seconds").to_numpy().tolist()
-        due = {
-            "alarm": state["alarm_snapshot"] is not None,
-            "horizon": horizon_seconds is not None and low is not None and low < horizon_seconds,
-        }
-        for kind in filter(due.get, due):
-            key = slug(name, first, kind, horizon_seconds if kind == "horizon" else None)
-            if f"{key}.json" not in told:
-                yield Notice(kind, name, key, state)
+        alarmed, low = state["alarm_snapshot"] is not None, state["rul_low_seconds"]
+        # By kind: whether it is due, and whether it is plainly over.
+        checks = {"alarm": (alarmed, state["status"] == "healthy")}
+        if horizon_seconds is not None and low is not None:
+            checks["horizon"] = (low < horizon_seconds, not alarmed and low > 2 * horizon_seconds)
+        for kind, (is_due, is_over) in checks.items():
+            file = f"{slug(name, kind, horizon_seconds if kind == 'horizon' else None)}.json"
+            if is_due and file not in told:
+                notices.append(Notice(kind, name, file, state))
+            elif is_over and file in told:
+                storage.remove(folder.at(file).uri)
+    return notices
 
 
 def record_notice(folder: Store, notice: Notice) -> None:
-    folder.write_json(f"{notice.key}.json", {"kind": notice.kind, "bearing": notice.bearing, **notice.state})
+    folder.write_json(notice.file, {"kind": notice.kind, "bearing": notice.bearing, **notice.state})

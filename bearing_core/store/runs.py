@@ -19,6 +19,8 @@ SUMMARY = "summary.json"
 # Scratch space this old belongs to a run that was killed.
 ABANDONED_AFTER = timedelta(days=7)
 
+UNDECIDED = "the run ended before it was decided"
+
 Summary = dict[str, Any]
 
 

@@ -1,3 +1,4 @@
+import errno
 import json
 import shutil
 import subprocess
@@ -6,7 +7,7 @@ import sys
 import pandas as pd
 import pytest
 
-from bearing_core import InputError, load_model, open_dataset
+from bearing_core import InputError, load_model, open_dataset, storage
 from tests.harness import LIVES, MARKUP_NAME, RATE, describe, write_snapshot
 
 
@@ -77,3 +78,13 @@ def test_a_newer_format_is_a_clear_error(store, fleet, pattern):
     next(store.glob(pattern)).write_text(json.dumps({"format": 2}))
     with pytest.raises(InputError, match="upgrade"):
         load_model(store).predict(fleet)
+
+
+def test_a_read_only_store_still_predicts(store, tmp_path, monkeypatch):
+    def refuse(*_, **__):
+        raise OSError(errno.EROFS, "Read-only file system")
+
+    write_snapshot(tmp_path / "data/1.npy", seed=123456)
+    monkeypatch.setattr(storage, "write", refuse)
+    table = load_model(store).predict(describe(tmp_path / "data", [{"id": "new", "files": "*.npy"}]))
+    assert table["snapshots"].tolist() == [1]

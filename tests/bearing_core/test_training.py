@@ -9,7 +9,8 @@ import torch
 from torch import nn
 
 from bearing_core.errors import BearingError, Damaged
-from bearing_core.training import restore, train
+from bearing_core.inference import restore
+from bearing_core.training import train
 
 INPUTS = np.random.default_rng(0).normal(size=(64, 3))
 TARGETS = INPUTS @ np.array([[1.0], [-2.0], [0.5]]) + 0.3

@@ -29,3 +29,14 @@ def waveform_life(levels, *, segments=8, features=12, change=0.0, seed=0):
 
 def noisy(shape, *, noise=0.02, seed=0):
     return np.asarray(shape, float) * np.random.default_rng(seed).lognormal(0, noise, len(shape))
+
+
+def cut(life, rows):
+    """The life as it stood after its first `rows` snapshots."""
+
+    def cut_part(part):
+        if isinstance(part, Segments):
+            return Segments(part.names, part.values[part.rows < rows], part.rows[part.rows < rows])
+        return part.iloc[:rows] if isinstance(part, pd.DataFrame) else part
+
+    return Life(**{name: cut_part(part) for name, part in vars(life).items()})

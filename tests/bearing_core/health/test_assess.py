@@ -9,9 +9,10 @@ from hypothesis import strategies as st
 from bearing_core.health.assess import assess
 from bearing_core.health.settings import PAPER, HealthSettings
 from bearing_core.life import History
+from bearing_core.recordings.dataset import Sensor
 from bearing_core.store import codec
 from tests.alarm_windows import XJTU_SY
-from tests.bearing_core.health.lives import noisy, table_life, waveform_life
+from tests.bearing_core.health.lives import cut, noisy, table_life, waveform_life
 
 DEFAULT, AS_PAPER = HealthSettings(), HealthSettings(**PAPER)
 TIME = np.arange(600)
@@ -167,7 +168,7 @@ def test_a_table_with_no_variation_is_judged_by_its_level():
 @pytest.mark.parametrize("settings", [DEFAULT, AS_PAPER])
 @pytest.mark.parametrize("snapshots", [0, 1, 6])
 def test_too_little_history_is_learning(snapshots, settings, build):
-    history = assessed(build(noisy([1, 1, 1.1, 1, 4, 9])).head(snapshots), settings)
+    history = assessed(cut(build(noisy([1, 1, 1.1, 1, 4, 9])), snapshots), settings)
     assert history.health["status"].tolist() == ["learning"] * snapshots
     assert history.health["health"].isna().all()
     assert history.alarm_row is None
@@ -190,7 +191,7 @@ def test_cutting_a_life_short_changes_nothing_earlier(settings, build):
     whole = assessed(life, settings).health
     assert whole["alarm"].any()
     for rows in range(1, len(life)):
-        pd.testing.assert_frame_equal(assessed(life.head(rows), settings).health, whole[:rows], check_exact=True)
+        pd.testing.assert_frame_equal(assessed(cut(life, rows), settings).health, whole[:rows], check_exact=True)
 
 
 @given(
@@ -198,14 +199,14 @@ def test_cutting_a_life_short_changes_nothing_earlier(settings, build):
     st.sampled_from([0, 0.05]),
     st.floats(0, 1),
 )
-def test_any_levels_give_a_sound_and_causal_table(parts, noise, cut):
+def test_any_levels_give_a_sound_and_causal_table(parts, noise, share):
     life = table_life({"rms": noisy(steps(*parts), noise=noise)})
     table = assessed(life).health
     assert table["health"][table["status"].isin(["healthy", "alarm"])].between(0, 1).all()
     assert np.isfinite(np.log(table["relative_level"])).all()
     assert table["alarm"].is_monotonic_increasing
-    rows = max(1, int(cut * len(life)))
-    pd.testing.assert_frame_equal(assessed(life.head(rows)).health, table[:rows], check_exact=True)
+    rows = max(1, int(share * len(life)))
+    pd.testing.assert_frame_equal(assessed(cut(life, rows)).health, table[:rows], check_exact=True)
 
 
 def test_a_history_survives_storage():
@@ -223,3 +224,20 @@ def test_alarms_on_the_xjtu_sy_trends(real_data):
         assert (history.health["health"][: first - 1] < 0.8).mean() < 0.01, bearing
         right += first <= trends.loc[bearing].index[history.alarm_row] <= last
     assert right >= 14
+
+
+def test_a_start_after_a_long_standstill_is_no_alarm():
+    assert assessed(table_life({"rms": noisy([0.1] * 288 + [2.5] * 100)})).alarm_row is None
+
+
+@pytest.mark.parametrize(("later", "alarms"), [(0.5, False), (0.7, True)])
+def test_one_step_of_a_rounded_column_is_no_alarm(later, alarms):
+    assert (assessed(table_life({"rms": [0.4] * 200 + [later] * 10})).alarm_row is not None) == alarms
+
+
+def test_a_quiet_recording_of_unknown_scale_is_not_a_stopped_machine():
+    life = waveform_life(noisy([0.002] * 30))
+    lives = [
+        replace(life, bearing=replace(life.bearing, sensor=Sensor(1, calibrated=known))) for known in (True, False)
+    ]
+    assert [assessed(each).status for each in lives] == ["stopped", "healthy"]

@@ -50,6 +50,6 @@ def test_one_good_file_is_enough(tmp_path):
 
 
 def test_a_table_with_no_usable_row_is_refused(tmp_path):
-    put(tmp_path, ["t.csv"], "n,rms,peak\n1,0.5,\n2,,3\n")
+    put(tmp_path, ["t.csv"], "n,rms,peak\nx,0.5,\n2,,3\n3,,4\n")
     with pytest.raises(InputError, match="no usable row"):
         check_readable(described(tmp_path, TABLE))

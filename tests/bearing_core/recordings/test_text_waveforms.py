@@ -213,3 +213,8 @@ def test_damage_gives_finite_numbers_or_a_bad_snapshot(position, junk, cut):
 def test_public_files_match_numpy(real_data, path, options, column):
     expected = np.loadtxt(real_data / path, **options)[:, column].astype(np.float32)
     np.testing.assert_array_equal(read((real_data / path).read_bytes(), name=path)[0], expected)
+
+
+def test_a_named_counter_that_wraps_soon_is_not_vibration():
+    lines = [f"{index % 16},{value}\n" for index, value in enumerate(SIGNAL[0])]
+    np.testing.assert_allclose(read("counter,acc\n" + "".join(lines))[0], SIGNAL[0], rtol=1e-6)

@@ -206,7 +206,7 @@ def test_a_wrong_table_names_the_file_and_the_cause(tmp_path, content, keys, mes
 
 
 def test_a_missing_or_oversized_table_is_refused(tmp_path, monkeypatch):
-    with pytest.raises(InputError, match="no such file"):
+    with pytest.raises(InputError, match="does not exist"):
         described(tmp_path, KEYS)
     monkeypatch.setattr(tables, "MAX_TABLE_CELLS", 8)
     with pytest.raises(InputError, match="limit of 8 cells"):
@@ -219,3 +219,25 @@ def test_the_xjtu_sy_trends_match_pandas(real_data):
     values = pd.concat([trend.values for trend in dataset.trends.values()], ignore_index=True)
     pd.testing.assert_frame_equal(values, expected)
     assert dataset.level_columns == ("h_std", "v_rms")
+
+
+def test_a_column_that_starts_late_costs_no_history(tmp_path):
+    trend = pump(tmp_path, [f"{n},{1 + n % 3 / 10},{'' if n < 20 else n % 7}" for n in range(40)])
+    assert (len(trend.values), list(trend.values), trend.rejected) == (40, ["rms"], ())
+
+
+def test_columns_logged_at_their_own_times_meet_at_the_main_levels(tmp_path):
+    trend = pump(tmp_path, ["1,,7", "2,0.5,", "3,,8", "4,0.6,"])
+    assert trend.values.to_numpy().tolist() == [[0.5, 7], [0.6, 8]]
+
+
+def test_answers_are_no_features_and_alarms_and_currents_no_levels(tmp_path):
+    content = "tag,at,alarms,current_rms,velocity,days_to_failure\npump,1,0,5,0.5,9\npump,2,1,4,0.6,9\n"
+    dataset = table(tmp_path, content, keys="")
+    assert dataset.level_columns == ("velocity",)
+    assert "days_to_failure" not in dataset.trends["pump"].values
+
+
+def test_a_two_digit_year_that_may_come_first_is_ambiguous(tmp_path):
+    with pytest.raises(InputError, match="write the year in full"):
+        pump(tmp_path, ["24/03/01,1,1", "24/03/02,1,2"])

@@ -49,9 +49,9 @@ def test_the_most_urgent_bearing_comes_first():
         "soon": state("alarm", 60, 5),
         "stopped in alarm": state("stopped", 90, 5),
         "later": state("alarm", 600, 5),
-        "gone": state("alarm", 1, 5, "failed"),
         "damaged from the start": state("healthy", fault="inner"),
         "blind": state("bad_data"),
+        "gone": state("alarm", 1, 5, "failed"),
         "fine": state("healthy", 10),
     }
     assert by_urgency(dict(reversed(states.items()))) == list(states)

@@ -12,6 +12,7 @@ from bearing_core.rul.evaluation import evaluate
 from bearing_core.rul.fitting import train_network
 from bearing_core.rul.plan import plan_networks
 from bearing_core.rul.settings import PAPER, RulSettings
+from tests.bearing_core.health import lives as health_lives
 
 QUICK = RulSettings(steps=10, seeds=2)
 QUICK_PAPER = RulSettings(**PAPER | {"steps": 1})
@@ -57,7 +58,7 @@ def fleet(count, *, tested=0, conditions=1, **options):
 
 
 def head(whole, rows):
-    return History(whole.life.head(rows), whole.health.iloc[:rows])
+    return History(health_lives.cut(whole.life, rows), whole.health.iloc[:rows])
 
 
 def with_level(whole, rows, level, *, status=None):

@@ -1,17 +1,18 @@
 import os
 import shutil
+import tracemalloc
 
 import numpy as np
 import pytest
 
-from bearing_core import open_dataset
+from bearing_core import open_dataset, storage
 from bearing_core.features.recipe import choose_recipe
 from bearing_core.settings import Settings
 from bearing_core.store import cache
 from bearing_core.store.layout import open_store
 from bearing_core.store.lives import load_life, pending_blocks, plan_lives
 from bearing_core.store.runs import new_run_id
-from tests.harness import describe, write_snapshot
+from tests.harness import RATE, describe, write_snapshot
 
 
 @pytest.fixture
@@ -101,3 +102,27 @@ def test_a_life_of_only_bad_files_is_empty(data):
         path.write_bytes(b"")
     life = load(data).life
     assert (len(life), len(life.rejected)) == (0, 7)
+
+
+def test_a_file_that_could_not_be_opened_is_tried_again(data, monkeypatch):
+    def read(uri, **options):
+        if uri.endswith("4.npy"):
+            raise PermissionError
+        return whole_read(uri, **options)
+
+    whole_read = storage.read
+    with monkeypatch.context() as patch:
+        patch.setattr(storage, "read", read)
+        assert "permission" in load(data).life.rejected[0].reason
+    assert load(data).life.rejected == ()
+
+
+def test_a_ten_minute_recording_needs_little_more_memory_than_its_numbers(data):
+    points = 600 * RATE
+    write_snapshot(data / "long.npy", points=points)
+    tracemalloc.start()
+    life = load(describe(data, [{"id": "pump", "files": "long.npy"}]), **{"eemd.siftings": 1}).life
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert len(life.imf_segments.values) == points // 1024
+    assert peak < 4 * points + 250e6
