@@ -29,7 +29,7 @@ def describe_bearing(findings: Findings, plan: LifePlan) -> dict[str, Any]:
     if predicted is not None and len(predicted) > 1:
         charts += life_charts(history, predicted)
     if signals := telling_recordings(history, plan, state["fault"]):
-        charts += envelope_chart(signals, plan.bearing, state["evidence"], state["fault"])
+        charts += envelope_chart(signals, plan.bearing, state["fault"])
     return {"name": name, "state": state, "charts": charts, "taught": taught}
 
 

@@ -35,11 +35,17 @@ def health_charts(history: History) -> list[Chart]:
         line("Mahalanobis", x, health["health_mahalanobis"], GREEN, dash="dash"),
         line("Fused", x, health["health"], BLUE, width=2.5),
     ]
-    level = [line("Level", x, health["relative_level"], BLUE)]
+    level = [line("Level", x, health["relative_level"], BLUE, mode="lines+markers" if len(x) < 15 else "lines")]
     drawn = [
         (
             health["health"],
-            chart("Health", indices, y="Index (1 is healthy)", yaxis={"range": [-0.03, 1.05]}, **axis),
+            chart(
+                "Health",
+                indices,
+                y="Index (1 is healthy)",
+                yaxis={"range": [-0.03, 1.25], "tickvals": [0, 0.25, 0.5, 0.75, 1]},
+                **axis,
+            ),
         ),
         (
             health["relative_level"],

@@ -1,10 +1,11 @@
 """Charts of one recording: its envelope spectrum, its IMFs and its denoising."""
 
 from collections.abc import Mapping
+from typing import Any
 
 import numpy as np
 
-from bearing_core.diagnosis.evidence import evidence_spectrum
+from bearing_core.diagnosis.evidence import evidence_spectrum, measure_evidence
 from bearing_core.features.settings import LONG_POINTS, Recipe
 from bearing_core.recordings.dataset import Bearing
 from bearing_core.report.charts import BLACK, BLUE, GREY, Chart, chart, line, marker, peaks
@@ -14,34 +15,33 @@ SHOWN_POINTS = 1024
 DASHES = {"outer": "dash", "inner": "dot", "ball": "dashdot", "cage": "longdash"}
 
 
-def envelope_chart(
-    signals: Mapping[str, np.ndarray],
-    bearing: Bearing,
-    evidence: Mapping[str, Mapping[str, float | None]],
-    fault: str | None,
-) -> list[Chart]:
-    """Envelope spectra of an earlier and a later recording, or of one, with the fault frequencies marked."""
+def envelope_chart(signals: Mapping[str, np.ndarray], bearing: Bearing, fault: str | None) -> list[Chart]:
+    """Envelope spectra of an earlier and a later recording, or of one, with the later one's fault frequencies."""
     assert bearing.sensor is not None
-    traces = []
-    for (name, signal), style in zip(reversed(list(signals.items())), ((BLUE, "solid"), (GREY, "dot")), strict=False):
-        hz, amplitude = evidence_spectrum(
-            signal, sample_rate=bearing.sensor.sample_rate, rpm=bearing.rpm, geometry=bearing.geometry
-        )
+    machine: dict[str, Any] = {
+        "sample_rate": bearing.sensor.sample_rate,
+        "rpm": bearing.rpm,
+        "geometry": bearing.geometry,
+    }
+    traces, highest = [], 0.0
+    for name, (colour, dash) in zip(reversed(list(signals)), ((BLUE, "solid"), (GREY, "dot")), strict=False):
+        hz, amplitude = evidence_spectrum(signals[name], **machine)
         if len(hz):
-            traces.append(line(name, *peaks(hz, amplitude), style[0], dash=style[1], showlegend=True))
+            traces.append(line(name, *peaks(hz, amplitude), colour, dash=dash, showlegend=True))
+            highest = max(highest, float(amplitude.max()))
+    if not traces:
+        return []
+    evidence = measure_evidence(list(signals.values())[-1], **machine)
     marks = [
-        marker(
-            harmonic * (found["hz"] or 0),
-            element if harmonic == 1 else f"{harmonic} × {element}",
-            colour=BLACK + "70",
-            dash=DASHES[element],
-        )
-        for element, found in evidence.items()
-        for harmonic in range(1, 1 + (HARMONICS if element == fault else 1))
+        marker(n * evidence[f"{element}_hz"], f"{n} × {element}".removeprefix("1 × "), colour=BLACK + "70", dash=dash)
+        for element, dash in DASHES.items()
+        for n in range(1, 1 + (HARMONICS if element == fault else 1))
+        if np.isfinite(evidence[f"{element}_hz"])
     ]
     note = "Vertical lines mark where each element's fault would show." if marks else ""
+    headroom = {"range": [0, 1.4 * highest]}  # for the marks' labels
     axes = {"x": "Frequency (Hz)", "y": "Envelope amplitude (g)"}
-    return [chart("Envelope spectrum", traces, note=note, shapes=marks, **axes)] if traces else []
+    return [chart("Envelope spectrum", traces, note=note, shapes=marks, yaxis=headroom, **axes)]
 
 
 def denoising_charts(signal: np.ndarray, sample_rate: float, recipe: Recipe) -> list[Chart]:

@@ -56,7 +56,7 @@ def by_urgency(states: Mapping[str, Mapping[str, Any]]) -> list[str]:
 
 def fleet_rows(states: Mapping[str, Mapping[str, Any]]) -> list[Row]:
     """One row a bearing, most urgent first."""
-    return [{"Bearing": name, **state_row(states[name])} for name in by_urgency(states)]
+    return _without_empty_columns([{"Bearing": name, **state_row(states[name])} for name in by_urgency(states)])
 
 
 def state_row(state: Mapping[str, Any]) -> Row:
@@ -78,6 +78,8 @@ def _status(state: Mapping[str, Any]) -> str:
         return state["status"].replace("_", " ")
     if state["life"] == "none":
         return "test recording"
+    if state["status"] == "learning":
+        return "failed, little history"
     return "failed, no alarm" if state["alarm_snapshot"] is None else "failed after alarm"
 
 
@@ -147,7 +149,7 @@ def evidence_rows(evidence: Mapping[str, Mapping[str, float | None]]) -> list[Ro
 
 
 def leaderboard_rows(rows: list[Mapping[str, Any]]) -> list[Row]:
-    """A grid's points, without the columns that none of them fills."""
+    """A grid's points, best first."""
     table = [
         {
             "Rank": str(row["rank"]),
@@ -158,5 +160,9 @@ def leaderboard_rows(rows: list[Mapping[str, Any]]) -> list[Row]:
         }
         for row in rows
     ]
+    return _without_empty_columns(table)
+
+
+def _without_empty_columns(table: list[Row]) -> list[Row]:
     filled = [title for title in table[0] if any(row[title] != NOTHING for row in table)]
     return [{title: row[title] for title in filled} for row in table]

@@ -24,7 +24,7 @@ from bearing_core.store.layout import Store, if_writable
 
 BLOCKS = "cache/blocks"
 # A block is a few seconds of work.
-BLOCK_POINTS, BLOCK_FILES = 2**21, 256
+BLOCK_POINTS, BLOCK_FILES = 2**20, 256
 BYTES_PER_POINT = {".npy": 4, ".wav": 2, ".mat": 8, ".parquet": 4}
 TEXT_BYTES_PER_POINT = 16
 
@@ -35,10 +35,8 @@ class BlockPlan:
 
     name: str
     files: tuple[SnapshotFile, ...]
-
-    @property
-    def points(self) -> int:
-        return sum(map(_likely_points, self.files))
+    points: int
+    """About how many they hold."""
 
 
 @dataclass(frozen=True)
@@ -73,11 +71,11 @@ def plan_blocks(bearing: Bearing, files: Sequence[SnapshotFile], recipe: Recipe)
     reading = _reading_key(bearing, recipe)
     start = points = 0
     for end, file in enumerate(files, 1):
-        points += _likely_points(file)
+        points += (bearing.sensor and bearing.sensor.points) or _likely_points(file)
         if points >= BLOCK_POINTS or end - start == BLOCK_FILES or end == len(files):
             members = tuple(files[start:end])
             listing = digest([(member.uri, member.version) for member in members])
-            yield BlockPlan(f"{digest(reading, members[0].uri)}-{listing}.npz", members)
+            yield BlockPlan(f"{digest(reading, members[0].uri)}-{listing}.npz", members, points)
             start, points = end, 0
 
 

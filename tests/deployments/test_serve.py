@@ -93,7 +93,8 @@ def test_a_run_from_the_uis_form_completes_and_shows_its_artifacts(service, sche
     page.get_by_text("Noisy copies of each segment").wait_for()
     page.get_by_label("Run Name").fill("from-the-form")
     page.get_by_label("Seed (Optional)").first.fill("7")
-    page.get_by_role("button", name="Submit").click()
+    with page.expect_response("**/create_flow_run"):
+        page.get_by_role("button", name="Submit").click()
     run = ended(service, name={"any_": ["from-the-form"]})
     assert run["parameters"]["settings"]["seed"] == 7
 
