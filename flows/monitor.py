@@ -31,7 +31,7 @@ def monitor(
     workers: Workers = None,
     scheduler: Scheduler = None,
 ) -> dict[str, Any]:
-    """Judge each bearing with the champion. Emits `bearing.alarm` and `bearing.horizon`, once for each bearing.
+    """Judge each bearing with the champion. Emits `bearing.alarm`, `.horizon` and `.bad_data`, each once.
 
     Args:
         horizon_hours: Announce a bearing when the lower bound of its time left falls under this.
@@ -64,6 +64,7 @@ def monitor(
         # Sent first: a crash in between repeats an event under the same id, where the other order would lose it.
         run_coro_as_sync(_send(_event(notice, folder, dataset.name)))
         record_notice(folder, notice)
+    get_run_logger().info("Model %s judged %d bearing(s): %d new event(s).", model.run_id, len(states), len(notices))
     artifacts.publish_fleet(dataset.name, states)
     return {"model": model.run_id, "bearings": states, "events": [(n.kind, n.bearing) for n in notices]}
 

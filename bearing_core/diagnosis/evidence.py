@@ -14,7 +14,7 @@ from bearing_core.diagnosis.lines import (
     measure_clutter,
 )
 from bearing_core.recordings.dataset import Geometry
-from bearing_core.signals.fault_frequencies import ELEMENTS, fault_frequencies
+from bearing_core.signals.fault_frequencies import ELEMENTS, FEWEST_TURNS, fault_frequencies
 
 KEYS = (
     "shaft_hz",
@@ -23,8 +23,6 @@ KEYS = (
     "discounted_ratio",
     *(f"{element}_{quantity}" for element in ELEMENTS for quantity in ("hz", "ratio")),
 )
-# In fewer turns of the shaft, a fault line cannot be told from the shaft harmonics on either side of it.
-FEWEST_TURNS = 8
 FEWEST_POINTS = 256
 # These only size the frames and the frequency axis where speed or geometry is not known.
 USUAL_SHAFT_HZ = 40.0

@@ -4,8 +4,7 @@ import math
 from collections.abc import Mapping
 from typing import NamedTuple
 
-from bearing_core.diagnosis.evidence import FEWEST_TURNS
-from bearing_core.signals.fault_frequencies import ELEMENTS
+from bearing_core.signals.fault_frequencies import ELEMENTS, FEWEST_TURNS
 
 # Ratios over the floor. Healthy bearings mostly stay under FAINT, and a fault elsewhere under STRONG.
 FAINT, MODERATE, STRONG = 5.0, 8.0, 12.0
@@ -85,7 +84,7 @@ def why_unreadable(evidence: Mapping[str, float]) -> str | None:
         return "the recording is flat or has too few points"
     if not line_ratios(evidence):
         return (
-            f"fault lines show only in a recording of {FEWEST_TURNS} or more shaft turns, "
+            f"fault lines show only in a recording of well over {FEWEST_TURNS} shaft turns, "
             "sampled at about five times the inner race frequency or faster"
         )
     return None

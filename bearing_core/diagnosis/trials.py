@@ -69,10 +69,10 @@ def plan_trial(examples: Sequence[Examples], settings: DiagnosisSettings, *, see
 
 def _pool(examples: Sequence[Examples], settings: DiagnosisSettings) -> tuple[tuple[str, ...], Inputs, list[str]]:
     """The features' names, all inputs of the chosen classes in order of bearing, and notes on the rest."""
-    if all(bearing.fault in (None, "normal") for bearing in examples):
-        raise Unsupported("no bearing has a fault label")
     if not any(bearing.names for bearing in examples):
         raise Unsupported("the data has no waveforms")
+    if all(bearing.fault in (None, "normal") for bearing in examples):
+        raise Unsupported("no bearing has a fault label")
     usable = [bearing for bearing in examples if len(bearing.inputs)]
     if not usable:
         raise Unsupported("no labelled bearing has ten consecutive segments of a known class")

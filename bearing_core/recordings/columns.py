@@ -142,5 +142,5 @@ def _first_vibration(columns: Sequence[Column]) -> int:
 def _listed(columns: Sequence[Column]) -> str:
     if not any(column.labels for column in columns):
         return f"{len(columns)} unnamed column(s), numbered from 0"
-    names = [f"{index} {''.join(column.labels[:1])[:40]!r}" for index, column in enumerate(columns[:12])]
+    names = [f"{index} {' / '.join(column.labels[-2:])[-60:]!r}" for index, column in enumerate(columns[:12])]
     return "columns " + ", ".join(names) + (", …" if len(columns) > 12 else "")

@@ -70,7 +70,8 @@ def _open_folder(folder: str) -> Dataset:
 
 def _outermost_descriptions(listed: list[Entry]) -> list[DescriptionFile]:
     found: list[DescriptionFile] = []
-    uris = [file.uri for file in listed if base_name(file.uri).lower() == DESCRIPTION_NAME]
+    # An empty one is none: `bearing inspect DATA > DATA/dataset.toml` makes it first.
+    uris = [file.uri for file in listed if base_name(file.uri).lower() == DESCRIPTION_NAME and file.size]
     for uri in sorted(uris, key=lambda uri: (uri.count("/"), uri)):
         if not any(uri.startswith(outer.folder + "/") for outer in found):
             found.append(read_description(uri))

@@ -11,6 +11,7 @@ from bearing_core.recordings.files import read_listed
 from bearing_core.recordings.limits import MAX_FILE_BYTES
 from bearing_core.recordings.listing import base_name
 from bearing_core.recordings.waveforms import read_waveform
+from bearing_core.signals.fault_frequencies import FEWEST_TURNS
 
 SAMPLED_FILES = 5
 SEARCHED_FILES = 200
@@ -65,8 +66,9 @@ def check_readable(dataset: Dataset) -> None:
         sensor: _failures(_spread(files, SAMPLED_FILES), sensor) for sensor, files in by_sensor.items() if files
     }
     for errors in failures.values():
-        if errors and all(isinstance(error, ChannelError) for error in errors):
-            raise InputError(f"the description does not fit the files. {errors[0]}")
+        misfits = [error for error in errors if isinstance(error, ChannelError)]
+        if 2 * len(misfits) > len(errors):
+            raise InputError(f"the description does not fit the files. {misfits[0]}")
     # One good file is enough to go on, so look further before giving up.
     further = (_failures(_spread(by_sensor[sensor], SEARCHED_FILES), sensor) for sensor in failures)
     if all(failures.values()) and all(further):
@@ -131,6 +133,8 @@ def _waveform_facts(dataset: Dataset, bearing: Bearing) -> tuple[dict[str, Any],
         lengths.append(points)
         dead = [channel for channel, is_alive in zip(sensor.channels, alive, strict=True) if not is_alive]
         problems += [f"channel {channel!r} is missing or dead in {base_name(file.uri)}" for channel in dead]
+    if lengths and bearing.rpm and (turns := max(lengths) / sensor.sample_rate * bearing.rpm / 60) < FEWEST_TURNS + 1:
+        problems.append(f"a snapshot holds {turns:.1f} shaft turns; naming a fault needs more than {FEWEST_TURNS}")
     if len(set(lengths)) > 1:
         problems.append(f"its first file has {lengths[0]:,} points and its last {lengths[1]:,}")
     facts = _span([file.snapshot for file in files], [file.age_seconds for file in files])

@@ -2,13 +2,16 @@
 
 import re
 from collections import Counter, defaultdict
+from contextlib import suppress
 
+import pandas as pd
 import tomli_w
 
 from bearing_core.errors import InputError
 from bearing_core.recordings.listing import base_name
 from bearing_core.recordings.numbering import LAST_NUMBER, SUFFIX, natural_key
-from bearing_core.recordings.timestamps import find_stamp
+from bearing_core.recordings.tables import RAGGED, as_numbers, as_text, read_table
+from bearing_core.recordings.timestamps import find_stamp, parse_times
 from bearing_core.storage import Entry
 
 DATE_FOLDERS = re.compile(r"(?:^|/)(?:19|20)\d\d(?:[-_./]?\d\d){0,2}$")
@@ -35,6 +38,15 @@ BEARING_TAIL = """\
 life = "running"           # "failed" if it ran to failure, "none" for a test recording
 # rpm = 1500
 """
+TABLE_TAIL = """\
+# level_columns = ["rms"]  # the columns that rise with damage, the main one first
+
+# Bearings count as running. Time left is learnt from those that are marked as failed:
+# [[bearing]]
+# id = "pump-7"
+# life = "failed"
+"""
+QUICK_TABLE_BYTES = 2**24
 
 
 class Undescribed(InputError):
@@ -49,6 +61,8 @@ class Undescribed(InputError):
 def draft_description(folder: str, recordings: list[Entry]) -> str:
     """One bearing for each series of files in each folder."""
     paths = [file.uri[len(folder) + 1 :] for file in recordings]
+    if len(recordings) == 1 and (keys := _table_keys(recordings[0])):
+        return tomli_w.dumps({"name": base_name(folder), "table": paths[0], **keys}) + TABLE_TAIL
     patterns = _patterns(paths)
     is_timed = all(find_stamp(path) for path in paths)
     text = tomli_w.dumps({"name": base_name(folder)}) + HEAD.format(interval="" if is_timed else INTERVAL)
@@ -59,6 +73,23 @@ def draft_description(folder: str, recordings: list[Entry]) -> str:
         bearing_id = name if taken[name] == 1 else f"{name} ({taken[name]})"
         text += f"\n[[bearing]]\n{tomli_w.dumps({'id': bearing_id, 'files': pattern})}{BEARING_TAIL}"
     return text
+
+
+def _table_keys(file: Entry) -> dict[str, object] | None:
+    """The keys of a trend table, if the file has a column of dates that span more than a recording could."""
+    if file.size > QUICK_TABLE_BYTES or not file.uri.lower().endswith((".csv", ".tsv", ".txt", ".parquet")):
+        return None
+    with suppress(InputError):
+        cells = read_table(file.uri, order_column="", encoding="utf-8-sig").drop(columns=RAGGED)
+        cells = cells.loc[:, ~cells.columns.duplicated()]
+        numeric = [name for name in cells if as_numbers(cells[name]).count() > len(cells) / 2]
+        texts = [name for name in cells if name and name not in numeric]
+        for name in texts:
+            times = pd.Series(parse_times(as_text(cells[name]), day_first=True).values)
+            if times.max() - times.min() > pd.Timedelta(minutes=30):
+                texts.remove(name)
+                return dict(zip(("order_column", "bearing_column"), (name, *texts), strict=False))
+    return None
 
 
 def _patterns(paths: list[str]) -> dict[str, str]:
@@ -74,7 +105,8 @@ def _patterns(paths: list[str]) -> dict[str, str]:
             series[folder].add((*ends, name[len(stem) :].lower()))
         else:
             loose.append((folder, name))
-    # Beside a series, a file with no number is someone's notes.
+    # Beside a series, or above the folders of several, a file with no number is someone's notes.
+    loose = [(folder, name) for folder, name in loose if folder or not series]
     named = {f"{folder}/{name}": (folder, SUFFIX.sub("", name)) for folder, name in loose if folder not in series}
     for folder, found in series.items():
         place = folder.removesuffix("**")

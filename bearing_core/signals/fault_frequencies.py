@@ -5,6 +5,8 @@ import math
 from bearing_core.recordings.dataset import Geometry
 
 ELEMENTS = ("outer", "inner", "ball", "cage")
+# In fewer turns of the shaft, a fault line cannot be told from the shaft harmonics on either side of it.
+FEWEST_TURNS = 8
 
 
 def fault_frequencies(geometry: Geometry, shaft_hz: float) -> dict[str, float]:

@@ -13,7 +13,7 @@ class Notice:
     """One thing to tell about one bearing, once."""
 
     kind: str
-    """`alarm` or `horizon`."""
+    """`alarm`, `horizon` or `bad_data`."""
     bearing: str
     file: str
     state: dict[str, Any]
@@ -30,12 +30,19 @@ def new_notices(folder: Store, states: Mapping[str, dict[str, Any]], *, horizon_
         if state["life"] != "running":
             continue  # nothing can be done about a life that has ended
         alarmed, low = state["alarm_snapshot"] is not None, state["rul_low_seconds"]
-        # By kind: whether it is due, and whether it is plainly over.
-        checks = {"alarm": (alarmed, state["status"] == "healthy")}
+        is_blind = state["status"] == "bad_data"
+        # Each check: its kind, what tells its record apart, whether it is due, and whether it is plainly over.
+        checks: list[tuple[str, object, bool, bool]] = [
+            ("alarm", None, alarmed, state["status"] == "healthy"),
+            ("bad_data", None, is_blind and state["rejected"] > 0, not is_blind),
+        ]
         if horizon_seconds is not None and low is not None:
-            checks["horizon"] = (low < horizon_seconds, not alarmed and low > 2 * horizon_seconds)
-        for kind, (is_due, is_over) in checks.items():
-            file = f"{slug(name, kind, horizon_seconds if kind == 'horizon' else None)}.json"
+            # A bound from the fleet's lifetimes must not use up the notice of one from the bearing's own wear.
+            is_near, is_far = low < horizon_seconds, low > 2 * horizon_seconds
+            checks.append(("horizon", (horizon_seconds, "age"), is_near and not alarmed, is_far and not alarmed))
+            checks.append(("horizon", (horizon_seconds, "wear"), is_near and alarmed, not alarmed))
+        for kind, detail, is_due, is_over in checks:
+            file = f"{slug(name, kind, detail)}.json"
             if is_due and file not in told:
                 notices.append(Notice(kind, name, file, state))
             elif is_over and file in told:

@@ -6,7 +6,7 @@ def test_each_thing_is_told_once_until_the_bearing_is_healthy_again(tmp_path):
     folder = Store(str(tmp_path))
 
     def told(status, low, alarm=None, life="running"):
-        state = {"life": life, "status": status, "alarm_snapshot": alarm, "rul_low_seconds": low}
+        state = {"life": life, "status": status, "alarm_snapshot": alarm, "rul_low_seconds": low, "rejected": 9}
         notices = new_notices(folder, {"../pump": state}, horizon_seconds=100)
         for notice in notices:
             record_notice(folder, notice)
@@ -14,5 +14,6 @@ def test_each_thing_is_told_once_until_the_bearing_is_healthy_again(tmp_path):
 
     assert told("alarm", 1, 9, life="failed") == told("healthy", 900) == []
     assert [told("alarm", 500, 9), told("alarm", 99, 9)] == [["alarm"], ["horizon"]]
-    assert told("alarm", 300, 8) == told("bad_data", None) == told("alarm", 50, 8) == []
-    assert [told("healthy", 900), told("alarm", 50, 70)] == [[], ["alarm", "horizon"]]
+    assert [told("bad_data", None, 9), told("bad_data", None, 9)] == [["bad_data"], []]
+    assert told("alarm", 300, 8) == told("alarm", 50, 8) == told("healthy", 900) == []
+    assert [told("healthy", 90), told("healthy", 80), told("alarm", 50, 70)] == [["horizon"], [], ["alarm", "horizon"]]
