@@ -38,7 +38,7 @@ def envelope_chart(signals: Mapping[str, np.ndarray], bearing: Bearing, fault: s
         for n in range(1, 1 + (HARMONICS if element == fault else 1))
         if np.isfinite(evidence[f"{element}_hz"])
     ]
-    note = "Vertical lines mark where each element's fault would show." if marks else ""
+    note = "Vertical lines mark each element's fault frequency. Real lines may lie up to 3% off." if marks else ""
     headroom = {"range": [0, 1.4 * highest]}  # for the marks' labels
     axes = {"x": "Frequency (Hz)", "y": "Envelope amplitude (g)"}
     return [chart("Envelope spectrum", traces, note=note, shapes=marks, yaxis=headroom, **axes)]
