@@ -86,6 +86,7 @@ def _local_cluster(workers: int | None) -> Iterator[distributed.LocalCluster]:
             dashboard_address=f"{LOOPBACK}:0",
             scheduler_kwargs={"dashboard": False},
             memory_limit=0,
+            preload=["flows.local_worker"],
             silence_logs=logging.CRITICAL,
         ) as cluster,
     ):

@@ -12,6 +12,9 @@ import s3fs
 
 from tests.harness import BIN, Process, wait_until
 
+# How Prefect asks for a request to be repeated, while SQLite is locked.
+BUSY = 503
+
 
 def program(*names):
     """A program that the tests need. CI installs it, and may not skip."""
@@ -94,4 +97,9 @@ def dask_cluster(folder, *, env, workers=2, prefix=()):
 
 def ask(env, path, body=None):
     """A query of Prefect's REST API."""
-    return httpx.post(f"{env['PREFECT_API_URL']}/{path}", json=body or {}, timeout=60).raise_for_status().json()
+
+    def post():
+        answer = httpx.post(f"{env['PREFECT_API_URL']}/{path}", json=body or {}, timeout=60)
+        return answer.status_code != BUSY and answer
+
+    return wait_until(post).raise_for_status().json()

@@ -5,11 +5,10 @@ import shutil
 import signal
 from types import SimpleNamespace
 
-import httpx
 import pytest
 
 from tests.harness import LIVES, MARKUP_NAME, bearing_json, describe, options, start, wait_until
-from tests.servers import ask, free_ports, responds
+from tests.servers import BUSY, ask, free_ports, responds
 
 YEARLY = "0 0 29 2 *"
 
@@ -56,8 +55,7 @@ def trigger(service, name, **parameters):
 @pytest.fixture(scope="module")
 def scheduled_run(service):
     run = ended(service, deployment_id={"any_": [service.ids["retrain"]]})
-    url = f"{service.env['PREFECT_API_URL']}/deployments/{service.ids['retrain']}/pause_deployment"
-    httpx.post(url).raise_for_status()
+    ask(service.env, f"deployments/{service.ids['retrain']}/pause_deployment")
     return run
 
 
@@ -91,11 +89,16 @@ def test_a_run_from_the_uis_form_completes_and_shows_its_artifacts(service, sche
     page.get_by_role("button", name="Run", exact=True).first.click()
     page.get_by_text("Custom run").click()
     page.get_by_text("Noisy copies of each segment").wait_for()
-    page.get_by_label("Run Name").fill("from-the-form")
     page.get_by_label("Seed (Optional)").first.fill("7")
-    with page.expect_response("**/create_flow_run"):
-        page.get_by_role("button", name="Submit").click()
-    run = ended(service, name={"any_": ["from-the-form"]})
+
+    def submit():
+        with page.expect_response("**/create_flow_run") as answer:
+            page.get_by_role("button", name="Submit").click()
+        return answer.value.status != BUSY and answer.value
+
+    created = wait_until(submit)
+    assert created.ok, created.text()
+    run = ended(service, id={"any_": [created.json()["id"]]})
     assert run["parameters"]["settings"]["seed"] == 7
 
     def open_artifact(key):
