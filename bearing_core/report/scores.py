@@ -8,7 +8,16 @@ import numpy as np
 from bearing_core.diagnosis.results import DiagnosisResult
 from bearing_core.report import papers
 from bearing_core.report.charts import BLACK, BLUE, GREEN, ORANGE, PURPLE, RED, Chart, chart, marker, points
-from bearing_core.report.wording import BASELINES, NOTHING, Row, diagnosis_row, number, percent, rul_row
+from bearing_core.report.wording import (
+    BASELINES,
+    NOTHING,
+    Row,
+    beside_baselines,
+    diagnosis_row,
+    number,
+    percent,
+    rul_row,
+)
 
 CLASS_STYLES = (
     (BLUE, "circle"),
@@ -40,7 +49,6 @@ def rul_by_bearing(scores: Mapping[str, Any]) -> list[Row]:
 
 def halfway_rows(scores: Mapping[str, Any]) -> list[Row]:
     """The scores that are taken half way from alarm to failure."""
-    models = {"This model": scores} | {BASELINES.get(name, name): each for name, each in scores["baselines"].items()}
     return [
         {
             "Half way to failure": name,
@@ -48,7 +56,7 @@ def halfway_rows(scores: Mapping[str, Any]) -> list[Row]:
             "Late": percent(each["late_share"]),
             "PHM 2012 score": number(each["phm_score"], 2),
         }
-        for name, each in models.items()
+        for name, each in beside_baselines(scores).items()
         if "alpha_lambda" in each
     ]
 

@@ -116,10 +116,14 @@ def rul_row(scores: Mapping[str, Any]) -> Row:
     }
 
 
+def beside_baselines(scores: Mapping[str, Any]) -> dict[str, Mapping[str, Any]]:
+    """The remaining-life scores of the model and of each baseline, by the name that readers see."""
+    return {"This model": scores} | {BASELINES.get(name, name): each for name, each in scores["baselines"].items()}
+
+
 def rul_rows(scores: Mapping[str, Any]) -> list[Row]:
     """The model beside its baselines."""
-    models = {"This model": scores} | {BASELINES.get(name, name): each for name, each in scores["baselines"].items()}
-    return [{"Remaining life": name, **rul_row(each)} for name, each in models.items()]
+    return [{"Remaining life": name, **rul_row(each)} for name, each in beside_baselines(scores).items()]
 
 
 def diagnosis_row(scores: Mapping[str, Any]) -> Row:
