@@ -17,11 +17,11 @@ def simulate(
     as_json: Json = False,
 ) -> None:
     """Write 15 simulated lives in XJTU-SY's layout."""
-    from bearing_core import storage
-    from bearing_core.recordings import simulator
+    from bearing_core import filesystem
+    from bearing_core.simulation import rig
 
-    uri = storage.absolute(directory)
-    simulator.simulate(uri, size=size, seed=seed)
+    uri = filesystem.absolute(directory)
+    rig.simulate(uri, size=size, seed=seed)
     if as_json:
         print_json({"uri": uri, "size": size, "seed": seed})
     else:

@@ -1,13 +1,13 @@
 """Commands that judge bearings at once, with no server and no cluster."""
 
 from dataclasses import asdict
-from typing import Annotated
+from typing import Annotated, Any
 
 from typer import Argument, Option
 
 from bearing_cli.options import DEFAULT_STORE, Data, Json, Report, StoreUri, Workers
 from bearing_cli.output import print_fleet, print_json, print_table
-from bearing_core.errors import InputError
+from bearing_core.domain.errors import InputError
 from bearing_core.report.wording import evidence_rows
 
 GEOMETRY = "BALLS,BALL_MM,PITCH_MM[,ANGLE]"
@@ -22,21 +22,21 @@ def predict(
     as_json: Json = False,
 ) -> None:
     """The state of each bearing at its newest snapshot, from the champion."""
-    from bearing_core.facts import DataFacts
-    from bearing_core.prediction import judge_fleet, load_model, plan_for
+    from bearing_core.monitoring.findings import Findings, summarise_fleet, with_exhibits
+    from bearing_core.monitoring.prediction import judge_fleet, load_model, plan_for
+    from bearing_core.recordings.dataset import DataFacts
     from bearing_core.recordings.discovery import open_dataset
-    from bearing_core.results import Findings, summarise_fleet
 
     _check_report(report)
     dataset, predictor = open_dataset(data), load_model(store, model)
     chosen = predictor.model_for(dataset)
     plans = plan_for(chosen, dataset)
     findings = Findings(DataFacts.of(dataset), chosen, judge_fleet(predictor.store, chosen, plans, workers=workers))
-    summary = {"model": chosen.run_id, "model_dataset": chosen.dataset, **summarise_fleet(findings)}
+    summary: dict[str, Any] = {"model": chosen.run_id, "model_dataset": chosen.dataset, **summarise_fleet(findings)}
     if report:
         from bearing_core.report.page import render_report
 
-        summary["report"] = _write_report(report, render_report(findings, plans))
+        summary["report"] = _write_report(report, render_report(with_exhibits(findings, predictor.store, plans)))
     if as_json:
         print_json(summary)
         return
@@ -58,13 +58,13 @@ def diagnose(
     as_json: Json = False,
 ) -> None:
     """Name the fault in one recording from its envelope spectrum. Needs no model."""
-    from bearing_core import storage
-    from bearing_core.diagnosis.evidence import measure_evidence
+    from bearing_core import filesystem
     from bearing_core.diagnosis.verdict import judge_recording
-    from bearing_core.recordings.dataset import Bearing, Geometry, Sensor
-    from bearing_core.recordings.files import read_whole
+    from bearing_core.domain.bearing import Bearing, Geometry, Sensor
+    from bearing_core.domain.strict import validate
+    from bearing_core.extractors.envelope import measure_evidence
+    from bearing_core.recordings.limits import read_whole
     from bearing_core.recordings.waveforms import read_waveform
-    from bearing_core.schema import validate
 
     _check_report(report)
     if not (1 <= sample_rate <= 1e9 and 0.01 <= rpm <= 1e7):
@@ -74,14 +74,17 @@ def diagnose(
         raise InputError(f"--geometry takes {GEOMETRY}, like 8,7.92,34.55")
     shape = validate(Geometry, dict(zip(Geometry.model_fields, parts, strict=False)), source="--geometry")
     sensor = Sensor(sample_rate, (int(channel) if channel and channel.isdecimal() else channel,))
-    signal = read_waveform(read_whole(storage.absolute(file), file), file, sensor)[0]
+    signal = read_waveform(read_whole(filesystem.absolute(file), file), file, sensor)[0]
     verdict = judge_recording(measure_evidence(signal, sample_rate=sample_rate, rpm=rpm, geometry=shape))
     summary = {name: value for name, value in asdict(verdict).items() if not name.startswith("stack_")}
     if report:
-        from bearing_core.report.recording import render_recording
+        from bearing_core.domain.snapshot import Snapshot
+        from bearing_core.extractors.exhibits import exhibit_recording
+        from bearing_core.report.page import render_recording
 
         bearing = Bearing(file, file, rpm=rpm, geometry=shape, sensor=sensor)
-        summary["report"] = _write_report(report, render_recording(signal, bearing, verdict))
+        exhibit = exhibit_recording(Snapshot({"main": signal}, sample_rate), bearing)
+        summary["report"] = _write_report(report, render_recording(exhibit, bearing, verdict, points=len(signal)))
     if as_json:
         print_json(summary)
         return
@@ -98,11 +101,11 @@ def _check_report(location: str | None) -> None:
 
 
 def _write_report(location: str, page: bytes) -> str:
-    from bearing_core import storage
+    from bearing_core import filesystem
 
-    uri = storage.absolute(location)
+    uri = filesystem.absolute(location)
     try:
-        storage.write(uri, page)
+        filesystem.write(uri, page)
     except OSError as error:
         raise InputError(f"cannot write {location}: {error.strerror or error}") from None
     return uri

@@ -6,7 +6,7 @@ import typer
 
 from bearing_cli import data, judging, service, training
 from bearing_core import __version__
-from bearing_core.errors import BearingError, InputError
+from bearing_core.domain.errors import BearingError, InputError
 
 app = typer.Typer(
     help=f"Health, fault and remaining life of rolling bearings, from vibration recordings (version {__version__}).",

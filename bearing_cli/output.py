@@ -4,6 +4,7 @@ import sys
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
+from bearing_core.domain.state import BearingState
 from bearing_core.report import wording
 
 SHOWN_REJECTIONS = 5
@@ -36,7 +37,7 @@ def print_lines(lines: Iterable[str]) -> None:
 
 def print_fleet(summary: Mapping[str, Any]) -> None:
     """The bearings, most urgent first, and what a reader must know about the data."""
-    print_table(wording.fleet_rows(summary["bearings"]))
+    print_table(wording.fleet_rows({name: BearingState(**state) for name, state in summary["bearings"].items()}))
     if summary["simulated"]:
         print(wording.SIMULATED)
     if count := sum(state["rejected"] for state in summary["bearings"].values()):

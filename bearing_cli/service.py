@@ -20,7 +20,7 @@ from bearing_cli.options import (
 )
 from bearing_cli.output import print_json, print_table
 from bearing_cli.training import check_inputs
-from bearing_core.errors import InputError
+from bearing_core.domain.errors import InputError
 from bearing_core.report.wording import number, percent
 
 NIGHTLY, EVERY_TEN_MINUTES = "0 2 * * *", "*/10 * * * *"
@@ -43,7 +43,7 @@ def runs(store: StoreUri = DEFAULT_STORE, as_json: Json = False) -> None:
     opened = open_store(store)
     reigning = champions(opened)
     listed: list[dict[str, Any]] = [
-        {name: summary[name] for name in LISTED}
+        {name: value for name, value in summary.items() if name in LISTED}
         | {
             "champion": any(champion.run_id == summary["run_id"] for champion in reigning),
             "out_of_fold_error": fmean(summary["out_of_fold"].values()) if summary["out_of_fold"] else None,
@@ -79,7 +79,7 @@ def promote(
     as_json: Json = False,
 ) -> None:
     """Make a run its dataset's champion, or roll back to it."""
-    from bearing_core.store import promotion
+    from bearing_core.retraining import promotion
     from bearing_core.store.layout import open_store
 
     champion = promotion.promote(open_store(store), run_id)
@@ -104,17 +104,17 @@ def serve(
     scheduler: Scheduler = None,
 ) -> None:
     """Serve retrain, monitor and grid, with a Prefect server and UI unless PREFECT_API_URL names one."""
-    from bearing_core import storage
+    from bearing_core import filesystem
     from bearing_core.settings import load_settings
     from bearing_core.store.layout import slug
     from deployments.service import Service
     from flows.server import prefect_api, without_credentials
 
     settings = load_settings(preset=preset, config=config, overrides=overrides or ())
-    data, store = storage.absolute(data), storage.absolute(store)
+    data, store = filesystem.absolute(data), filesystem.absolute(store)
     service = Service(data, store, settings, cron, monitor_cron, horizon_hours, workers, scheduler, name)
     check_inputs(data, store, settings, scheduler)
-    home = Path.home() / ".bearing-flows" / slug(store) if storage.is_remote(store) else Path(store, "prefect")
+    home = Path.home() / ".bearing-flows" / slug(store) if filesystem.is_remote(store) else Path(store, "prefect")
     with prefect_api(home=home, port=port) as wait_for_server:
         from deployments import serving
 
@@ -139,7 +139,7 @@ def deploy(
     scheduler: Scheduler = None,
 ) -> None:
     """Register retrain, monitor and grid with a work pool of the server at PREFECT_API_URL."""
-    from bearing_core import storage
+    from bearing_core import filesystem
     from bearing_core.settings import load_settings
     from deployments.service import Service
     from flows.server import prefect_api
@@ -148,7 +148,7 @@ def deploy(
         raise InputError("set PREFECT_API_URL to the server that has the work pool, or use `bearing serve`")
     settings = load_settings(preset=preset, config=config, overrides=overrides or ())
     # The data is not opened: it may be uploaded later, or be visible only to the pool's workers.
-    data, store = storage.absolute(data), storage.absolute(store)
+    data, store = filesystem.absolute(data), filesystem.absolute(store)
     service = Service(data, store, settings, cron, monitor_cron, horizon_hours, workers, scheduler, name)
     with prefect_api() as wait_for_server:
         from deployments import work_pool

@@ -38,8 +38,8 @@ def demo(
     as_json: Json = False,
 ) -> None:
     """Simulate 15 small lives in ./bearing-demo, run everything, and say where the report is."""
-    from bearing_core.recordings.simulator import simulate
     from bearing_core.settings import load_settings
+    from bearing_core.simulation.rig import simulate
 
     load_settings(preset=preset, config=config, overrides=overrides or ())
     print(f"Simulating 15 lives in ./{DEMO_FOLDER}", file=sys.stderr)
@@ -82,8 +82,8 @@ def grid(
     as_json: Json = False,
 ) -> None:
     """Score every combination of settings on training bearings. Run it again to resume."""
-    from bearing_core import storage
-    from bearing_core.grid import expand_grid
+    from bearing_core import filesystem
+    from bearing_core.retraining.grid import expand_grid
     from bearing_core.settings import load_settings, read_toml
 
     settings = load_settings(preset=preset, config=config, overrides=overrides or ())
@@ -93,7 +93,7 @@ def grid(
         from flows.grid import search_grid
 
         wait_for_server()
-        summary = search_grid(data, store, storage.absolute(grid_file), settings, workers, scheduler)
+        summary = search_grid(data, store, filesystem.absolute(grid_file), settings, workers, scheduler)
     if as_json:
         print_json(summary)
         return
@@ -109,8 +109,8 @@ def grid(
 
 def check_inputs(data: str, store: str, settings: "Settings", scheduler: str | None) -> tuple[str, str]:
     """Refuse what is wrong before any server starts. Returns both locations, made absolute."""
-    from bearing_core import storage
-    from bearing_core.features.recipe import choose_recipe
+    from bearing_core import filesystem
+    from bearing_core.lives.plans import choose_recipe
     from bearing_core.recordings.discovery import open_dataset
     from bearing_core.recordings.inspection import check_readable
     from bearing_core.store.layout import open_store
@@ -122,7 +122,7 @@ def check_inputs(data: str, store: str, settings: "Settings", scheduler: str | N
         from bearing_core.signals.cuda import require_gpu
 
         require_gpu()
-    return storage.absolute(data), open_store(store, create=True).uri
+    return filesystem.absolute(data), open_store(store, create=True).uri
 
 
 @contextmanager

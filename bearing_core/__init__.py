@@ -7,23 +7,23 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from bearing_core.errors import BearingError, InputError
-    from bearing_core.features.entropy import entropies
-    from bearing_core.hmm import GMMHMM
-    from bearing_core.prediction import load_model
+    from bearing_core.domain.errors import BearingError, InputError
+    from bearing_core.learning.hmm import GMMHMM
+    from bearing_core.monitoring.prediction import load_model
     from bearing_core.recordings.discovery import open_dataset
     from bearing_core.signals.eemd import eemd
+    from bearing_core.signals.entropy import entropies
 
 __version__ = "0.1.0"
 __all__ = ["GMMHMM", "BearingError", "InputError", "eemd", "entropies", "load_model", "open_dataset"]
 
 _MODULES = {
-    "BearingError": "errors",
-    "GMMHMM": "hmm",
-    "InputError": "errors",
+    "BearingError": "domain.errors",
+    "GMMHMM": "learning.hmm",
+    "InputError": "domain.errors",
     "eemd": "signals.eemd",
-    "entropies": "features.entropy",
-    "load_model": "prediction",
+    "entropies": "signals.entropy",
+    "load_model": "monitoring.prediction",
     "open_dataset": "recordings.discovery",
 }
 

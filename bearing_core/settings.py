@@ -6,13 +6,13 @@ from typing import Any, Literal
 
 from pydantic import Field
 
-from bearing_core import storage
-from bearing_core.diagnosis import settings as diagnosis_settings
-from bearing_core.errors import InputError
-from bearing_core.features import settings as feature_settings
+from bearing_core import filesystem
+from bearing_core.diagnosis.stack import settings as diagnosis_settings
+from bearing_core.domain.errors import InputError
+from bearing_core.domain.strict import Strict, parse_toml, validate
+from bearing_core.extractors import settings as feature_settings
 from bearing_core.health import settings as health_settings
 from bearing_core.rul import settings as rul_settings
-from bearing_core.schema import Strict, parse_toml, validate
 
 MAX_TOML_BYTES = 2**20
 PRESETS: dict[str, dict[str, Any]] = {
@@ -78,7 +78,7 @@ def load_settings(*, preset: str = "default", config: str | None = None, overrid
 def read_toml(location: str) -> dict[str, Any]:
     """A settings or grid file, local or on S3."""
     try:
-        content = storage.read(storage.absolute(location), limit=MAX_TOML_BYTES + 1)
+        content = filesystem.read(filesystem.absolute(location), limit=MAX_TOML_BYTES + 1)
     except OSError as error:
         raise InputError(f"cannot read {location}: {error.strerror or 'no such file'}") from None
     if len(content) > MAX_TOML_BYTES:

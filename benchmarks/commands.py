@@ -8,9 +8,8 @@ from pathlib import Path
 from threadpoolctl import threadpool_limits
 
 from bearing_core import load_model, open_dataset
-from bearing_core.features.recipe import choose_recipe
-from bearing_core.features.snapshot import measure_snapshot
-from bearing_core.recordings.waveforms import read_waveform
+from bearing_core.lives.plans import EXTRACTORS, choose_recipe
+from bearing_core.recordings.waveforms import read_snapshot
 from bearing_core.settings import Settings
 from benchmarks.fleets import RATE, RPM, write_fleet, write_snapshot
 from benchmarks.measure import BEARING, best_seconds, print_hardware, time_command
@@ -30,7 +29,9 @@ def bare_loop_seconds(data: Path) -> float:
 
     def loop() -> None:
         for file in files:
-            measure_snapshot(read_waveform(Path(file.uri).read_bytes(), file.uri, sensor), bearing, recipe)
+            snapshot = read_snapshot(Path(file.uri).read_bytes(), file, sensor)
+            for extractor in EXTRACTORS:
+                extractor(snapshot, bearing, recipe)
 
     with threadpool_limits(1):
         return best_seconds(loop, 2) / len(files)

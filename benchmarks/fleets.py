@@ -5,8 +5,8 @@ from pathlib import Path
 import numpy as np
 import tomli_w
 
-from bearing_core.recordings.dataset import Geometry
-from bearing_core.recordings.synthesis import simulate_snapshot
+from bearing_core.domain.bearing import Geometry
+from bearing_core.simulation.waveform import simulate_snapshot
 
 GEOMETRY = Geometry(balls=8, ball_diameter=7.92, pitch_diameter=34.55)
 RATE, RPM = 12_000, 2100

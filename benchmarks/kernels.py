@@ -15,8 +15,8 @@ from PyEMD import EEMD, EMD
 from threadpoolctl import threadpool_limits
 
 from bearing_core import GMMHMM, eemd, entropies
-from bearing_core.recordings.dataset import Geometry
-from bearing_core.recordings.synthesis import simulate_snapshot
+from bearing_core.domain.bearing import Geometry
+from bearing_core.simulation.waveform import simulate_snapshot
 from benchmarks.measure import best_seconds, print_hardware
 
 

@@ -5,7 +5,7 @@ from datetime import UTC, datetime
 
 from cronsim import CronSim, CronSimError
 
-from bearing_core.errors import InputError
+from bearing_core.domain.errors import InputError
 from bearing_core.settings import Settings
 
 

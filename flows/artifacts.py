@@ -7,7 +7,8 @@ from typing import Any
 
 from prefect.artifacts import create_image_artifact, create_markdown_artifact, create_table_artifact
 
-from bearing_core import storage
+from bearing_core import filesystem
+from bearing_core.domain.state import BearingState
 from bearing_core.report import wording
 from bearing_core.store.layout import slug
 from bearing_core.store.runs import Summary
@@ -19,7 +20,7 @@ MARKDOWN = re.compile(r"[*`~\[<>&#|\\@\n]|\b_|_\b|://|www\.|^\s|^([-+]|\d+[.)])\
 def publish_run(summary: Summary) -> None:
     """The fleet, the scores, the health picture and where the report is."""
     dataset, caveat = summary["dataset"], f" {wording.SIMULATED}" if summary["simulated"] else ""
-    publish_fleet(dataset, summary["bearings"])
+    publish_fleet(dataset, {name: BearingState(**state) for name, state in summary["bearings"].items()})
     if summary["rul"]:
         _table(
             dataset,
@@ -34,7 +35,7 @@ def publish_run(summary: Summary) -> None:
             wording.diagnosis_rows(summary["diagnosis"]),
             f"Scores on test inputs.{caveat}",
         )
-    picture = base64.b64encode(storage.read(f"{summary['uri']}/health.svg")).decode()
+    picture = base64.b64encode(filesystem.read(f"{summary['uri']}/health.svg")).decode()
     create_image_artifact(f"data:image/svg+xml;base64,{picture}", _key(dataset, "health"), "Health of each bearing")
     facts = {
         "Report": summary["report"],
@@ -48,7 +49,7 @@ def publish_unchanged(last: Summary) -> None:
     _note(last["dataset"], "report", f"Unchanged since run {last['run_id']}.", {"Report": last["report"]})
 
 
-def publish_fleet(dataset: str, states: Mapping[str, Mapping[str, Any]]) -> None:
+def publish_fleet(dataset: str, states: Mapping[str, BearingState]) -> None:
     _table(dataset, "fleet", wording.fleet_rows(states), "The fleet, most urgent bearing first")
 
 

@@ -15,7 +15,7 @@ from prefect_dask import DaskTaskRunner
 from prefect_dask.task_runners import PrefectDaskFuture
 
 from bearing_core import __version__
-from bearing_core.errors import BearingError, InputError
+from bearing_core.domain.errors import BearingError, InputError
 from flows.progress import Progress
 from flows.reach import what_is_out_of_reach
 from tasks.environment import LOOPBACK

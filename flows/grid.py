@@ -6,18 +6,17 @@ from typing import Any
 
 from prefect import flow
 
-from bearing_core import storage
-from bearing_core.errors import InputError
-from bearing_core.features.recipe import choose_recipe
-from bearing_core.grid import POINTS, Point, Score, expand_grid, leaderboard_csv, rank, settings_toml
+from bearing_core import filesystem
+from bearing_core.domain.errors import InputError
+from bearing_core.lives.plans import LifePlan, choose_recipe, plan_lives
 from bearing_core.recordings.dataset import Dataset
 from bearing_core.recordings.discovery import open_dataset
 from bearing_core.recordings.inspection import check_readable
 from bearing_core.report.leaderboard import render_leaderboard
+from bearing_core.retraining.grid import POINTS, Point, Score, expand_grid, leaderboard_csv, rank, settings_toml
 from bearing_core.settings import Settings, read_toml
 from bearing_core.store.codec import digest, to_json
 from bearing_core.store.layout import open_store
-from bearing_core.store.lives import LifePlan, plan_lives
 from bearing_core.store.runs import inputs_key, new_run_id, scratch_space
 from flows import artifacts
 from flows.cluster import Cluster, open_cluster
@@ -92,7 +91,7 @@ def search_grid(
         "leaderboard": rows,
     }
     files = {"leaderboard.csv": leaderboard_csv(rows), "leaderboard.html": render_leaderboard(summary)}
-    storage.write_folder(folder.uri, files | {"best.toml": settings_toml(best), "summary.json": to_json(summary)})
+    filesystem.write_folder(folder.uri, files | {"best.toml": settings_toml(best), "summary.json": to_json(summary)})
     artifacts.publish_grid(summary)
     return summary
 

@@ -2,8 +2,8 @@
 
 from collections.abc import Sequence
 
-from bearing_core import __version__, storage
-from bearing_core.errors import BearingError
+from bearing_core import __version__, filesystem
+from bearing_core.domain.errors import BearingError
 from flows.server import answers, without_credentials
 
 
@@ -13,9 +13,9 @@ def what_is_out_of_reach(files: Sequence[str], api_url: str, version: str) -> st
         return f"has bearing-flows {__version__}: install {version} there"
     for uri in files:
         try:
-            storage.read(uri, limit=1)
+            filesystem.read(uri, limit=1)
         except (OSError, BearingError):
-            if storage.is_remote(uri):
+            if filesystem.is_remote(uri):
                 return f"cannot read {uri}: give it the same AWS_ENDPOINT_URL and credentials as this machine"
             return f"cannot read {uri}: put the data and the store on s3://, or mount them at the same path there"
     if not answers(api_url, seconds=10):

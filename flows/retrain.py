@@ -2,14 +2,13 @@
 
 from prefect import flow, get_run_logger
 
-from bearing_core.facts import DataFacts
-from bearing_core.features.recipe import choose_recipe
+from bearing_core.lives.plans import choose_recipe, plan_lives
+from bearing_core.recordings.dataset import DataFacts
 from bearing_core.recordings.discovery import open_dataset
 from bearing_core.recordings.inspection import check_readable
 from bearing_core.settings import Settings
 from bearing_core.store.champions import champion_of
 from bearing_core.store.layout import Store, open_store
-from bearing_core.store.lives import plan_lives
 from bearing_core.store.runs import UNDECIDED, Summary, finished_runs, inputs_key, new_run_id, scratch_space
 from flows import artifacts
 from flows.cluster import Cluster, Future, open_cluster
@@ -41,18 +40,18 @@ def retrain(
     dataset = open_dataset(data)
     check_readable(dataset)
     plans = plan_lives(dataset, choose_recipe(dataset, settings))
-    storage, facts = open_store(store, create=True), DataFacts.of(dataset)
+    opened, facts = open_store(store, create=True), DataFacts.of(dataset)
     key = inputs_key(facts, plans, settings)
-    champion = champion_of(storage, facts.name, simulated=facts.simulated)
-    if skip_unchanged and champion and (last := _last_run(storage, facts)) and last["inputs_key"] == key:
+    champion = champion_of(opened, facts.name, simulated=facts.simulated)
+    if skip_unchanged and champion and (last := _last_run(opened, facts)) and last["inputs_key"] == key:
         get_run_logger().info("Data and settings are unchanged since run %s.", last["run_id"])
         artifacts.publish_unchanged(last)
         return last
 
-    fleet = Fleet(storage.uri, new_run_id(), len(plans))
+    fleet = Fleet(opened.uri, new_run_id(), len(plans))
     with (
-        scratch_space(storage, fleet.run_id),
-        open_cluster(progress, workers=workers, scheduler=scheduler, needs=files_to_reach(storage, plans)) as cluster,
+        scratch_space(opened, fleet.run_id),
+        open_cluster(progress, workers=workers, scheduler=scheduler, needs=files_to_reach(opened, plans)) as cluster,
     ):
         progress.lap("start")
         run_features(cluster, fleet, plans)
@@ -78,25 +77,24 @@ def retrain(
 def _train_models(cluster: Cluster, fleet: Fleet, settings: Settings) -> dict[str, str]:
     """Run both branches at the same time, and return how each ended."""
     planning = [cluster.submit(task, fleet=fleet, settings=settings) for task in (plan_remaining_life, plan_diagnosis)]
-    networks, learners = (future.result() for future in planning)
+    rul, diagnosis = (future.result() for future in planning)
     futures: list[Future] = []
-    if isinstance(networks, int):
-        trained = [cluster.submit(train_network, fleet=fleet, network=n, settings=settings) for n in range(networks)]
+    if rul.jobs:
+        trained = [cluster.submit(train_network, fleet=fleet, network=n, settings=settings) for n in range(rul.jobs)]
         futures += [
             *trained,
             cluster.submit(score_remaining_life, fleet=fleet, settings=settings, after=trained),
         ]
-    if isinstance(learners, int):
+    if diagnosis.jobs:
         repeats = range(1, settings.diagnosis.repeats)
         futures += [cluster.submit(repeat_diagnosis, fleet=fleet, repeat=n, settings=settings) for n in repeats]
-        fitted = [cluster.submit(fit_base_learner, fleet=fleet, learner=n) for n in range(learners)]
+        fitted = [cluster.submit(fit_base_learner, fleet=fleet, learner=n) for n in range(diagnosis.jobs)]
         futures += [
             *fitted,
-            cluster.submit(stack_learners, fleet=fleet, learners=learners, settings=settings, after=fitted),
+            cluster.submit(stack_learners, fleet=fleet, learners=diagnosis.jobs, settings=settings, after=fitted),
         ]
     cluster.gather("models", futures)
-    planned = {"rul": networks, "diagnosis": learners}
-    return {stage: "done" if isinstance(plan, int) else f"skipped: {plan}" for stage, plan in planned.items()}
+    return {"rul": rul.outcome, "diagnosis": diagnosis.outcome}
 
 
 def _last_run(store: Store, data: DataFacts) -> Summary | None:

@@ -10,7 +10,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from urllib.parse import urlsplit
 
-from bearing_core.errors import BearingError, InputError
+from bearing_core.domain.errors import BearingError, InputError
 from tasks.environment import LOOPBACK
 
 START_SECONDS = 180

@@ -5,9 +5,10 @@ from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 
+from bearing_core.lives.measuring import pending_blocks
+from bearing_core.lives.plans import LifePlan
 from bearing_core.settings import Settings
 from bearing_core.store.layout import MARKER, Store
-from bearing_core.store.lives import LifePlan, pending_blocks
 from flows.cluster import Cluster, Future
 from tasks.features import extract_features
 from tasks.fleet import Fleet

@@ -2,7 +2,7 @@
 
 from itertools import groupby
 
-from bearing_core.store.lives import fill_block
+from bearing_core.lives.measuring import fill_block
 from tasks.fleet import Fleet, step
 
 

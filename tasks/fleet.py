@@ -6,9 +6,9 @@ from functools import lru_cache
 from prefect import task
 from prefect.cache_policies import NO_CACHE
 
-from bearing_core.life import History
+from bearing_core.domain.life import History
+from bearing_core.lives.plans import LifePlan
 from bearing_core.store.layout import Store
-from bearing_core.store.lives import LifePlan
 
 # The store is the record of what is done, so Prefect keeps no results.
 step = task(cache_policy=NO_CACHE, persist_result=False)
@@ -21,6 +21,18 @@ class Assessed:
     history: History
     computed: int
     fingerprint: str
+
+
+@dataclass(frozen=True)
+class Planned:
+    """How many jobs a stage has, or why it has none."""
+
+    jobs: int = 0
+    skipped: str | None = None
+
+    @property
+    def outcome(self) -> str:
+        return "done" if self.skipped is None else f"skipped: {self.skipped}"
 
 
 @dataclass(frozen=True)

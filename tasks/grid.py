@@ -3,11 +3,12 @@
 from contextlib import suppress
 from statistics import fmean
 
-from bearing_core.errors import StorageError, Unsupported
-from bearing_core.grid import POINTS, Score, without_test_influence
-from bearing_core.life import History
+from bearing_core.domain.errors import StorageError, Unsupported
+from bearing_core.domain.life import History
+from bearing_core.learning.splits import training_bearings
+from bearing_core.lives.loading import load_life
+from bearing_core.retraining.grid import POINTS, Score
 from bearing_core.settings import Settings
-from bearing_core.store.lives import load_life
 from tasks.fleet import Fleet, assessments, step
 
 
@@ -49,15 +50,18 @@ def _log_time_error(fleet: Fleet, settings: Settings) -> float:
     from bearing_core.rul.fitting import train_network
     from bearing_core.rul.plan import plan_networks
 
-    histories = without_test_influence(fleet.histories(), settings)
+    histories = fleet.histories()
+    if settings.evaluation.protocol == "leave_one_out":  # a grid selects, so even then no test bearing takes part
+        allowed = training_bearings(history.life.bearing for history in histories)
+        histories = [history for history in histories if history.life.bearing.id in allowed]
     plan = plan_networks(histories, settings.rul, protocol=settings.evaluation.protocol, seed=settings.seed)
     networks = [train_network(job, histories, settings.rul) for job in plan.jobs]
     return fmean(evaluate(plan, networks, histories, settings.rul).out_of_fold.values())
 
 
 def _diagnosis_accuracy(fleet: Fleet, settings: Settings) -> float:
-    from bearing_core.diagnosis.examples import label_examples
-    from bearing_core.diagnosis.whole_trial import run_trial
+    from bearing_core.diagnosis.stack.examples import label_examples
+    from bearing_core.diagnosis.stack.stacking import run_trial
 
     examples = []
     for bearing, shared in enumerate(fleet.histories()):

@@ -1,16 +1,16 @@
 """Assessing bearings' health."""
 
+from bearing_core.lives.loading import load_life
 from bearing_core.settings import Settings
-from bearing_core.store.lives import load_life
 from tasks.fleet import Assessed, Fleet, step
 
 
 @step
 def assess_health(fleet: Fleet, bearings: list[int], settings: Settings) -> None:
     """Health and alarm at every snapshot, and the labelled inputs that each life gives the fault classifier."""
-    from bearing_core.diagnosis.examples import label_examples
+    from bearing_core.diagnosis.stack.examples import label_examples
     from bearing_core.health.assess import assess
-    from bearing_core.state import without_old_segments
+    from bearing_core.monitoring.outlook import without_old_segments
 
     for bearing in bearings:
         plan = fleet.plan(bearing)

@@ -1,7 +1,7 @@
 """Turning a run's results into a model, a report and perhaps a champion."""
 
-from bearing_core import storage
-from bearing_core.facts import DataFacts
+from bearing_core import filesystem
+from bearing_core.recordings.dataset import DataFacts
 from bearing_core.settings import Settings
 from bearing_core.store.champions import Champion
 from bearing_core.store.codec import to_json
@@ -19,14 +19,15 @@ def publish_run(
     inputs_key: str,
 ) -> None:
     """Store the model, the tables, the report and last of all the summary."""
-    from bearing_core.diagnosis.results import Outcome
-    from bearing_core.diagnosis.scores import summarise
+    from bearing_core.diagnosis.stack.results import Outcome
+    from bearing_core.diagnosis.stack.scores import summarise
+    from bearing_core.monitoring.findings import Findings, with_exhibits
+    from bearing_core.monitoring.outlook import judge
     from bearing_core.report.page import render_report
     from bearing_core.report.picture import health_picture
-    from bearing_core.results import Findings, summarise_run, table_files
-    from bearing_core.rul.result import RulResult
-    from bearing_core.state import judge
-    from bearing_core.store.models import assemble_model, model_files
+    from bearing_core.retraining.results import assemble_model, summarise_run, table_files
+    from bearing_core.rul.evaluation import RulResult
+    from bearing_core.store.models import model_files
 
     folder = run_folder(fleet.store, fleet.run_id)
     if SUMMARY in folder.names():
@@ -50,17 +51,22 @@ def publish_run(
     summary = summarise_run(
         findings, uri=folder.uri, computed=sum(each.computed for each in assessed), inputs_key=inputs_key
     )
-    pages = {"report.html": render_report(findings, plans), "health.svg": health_picture(outlooks)}
-    storage.write_folder(folder.uri, model_files(model) | table_files(findings) | pages | {SUMMARY: to_json(summary)})
+    pages = {
+        "report.html": render_report(with_exhibits(findings, fleet.store, plans)),
+        "health.svg": health_picture(outlooks),
+    }
+    filesystem.write_folder(
+        folder.uri, model_files(model) | table_files(findings) | pages | {SUMMARY: to_json(summary)}
+    )
 
 
 @step
 def promote_model(fleet: Fleet, champion: Champion | None, tolerance: float) -> Summary:
     """Let the run challenge the champion, and record the decision in its summary."""
-    from bearing_core.store.promotion import challenge
+    from bearing_core.retraining.promotion import challenge
 
     summary = read_summary(fleet.store, fleet.run_id)
     decision = challenge(fleet.store, summary, champion, tolerance=tolerance)
-    summary |= {"promoted": decision.promoted, "promotion_reason": decision.reason}
+    summary["promoted"], summary["promotion_reason"] = decision.promoted, decision.reason
     run_folder(fleet.store, fleet.run_id).write_json(SUMMARY, summary)
     return summary

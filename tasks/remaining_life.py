@@ -1,24 +1,24 @@
 """The remaining-life branch: plan the networks, train each, score them."""
 
-from bearing_core.errors import Unsupported
+from bearing_core.domain.errors import Unsupported
 from bearing_core.settings import Settings
-from tasks.fleet import Fleet, step
+from tasks.fleet import Fleet, Planned, step
 
 
 @step
-def plan_remaining_life(fleet: Fleet, settings: Settings) -> int | str:
+def plan_remaining_life(fleet: Fleet, settings: Settings) -> Planned:
     """How many networks there are to train, or why there are none."""
+    from bearing_core.monitoring.outlook import require_usable
     from bearing_core.rul.plan import plan_networks
-    from bearing_core.state import require_usable
 
     histories = fleet.histories()
     require_usable(histories)
     try:
         plan = plan_networks(histories, settings.rul, protocol=settings.evaluation.protocol, seed=settings.seed)
     except Unsupported as reason:
-        return str(reason)
+        return Planned(skipped=str(reason))
     fleet.scratch.save("rul-plan", plan)
-    return len(plan.jobs)
+    return Planned(len(plan.jobs))
 
 
 @step

@@ -14,8 +14,8 @@ import numpy as np
 import psutil
 import tomli_w
 
-from bearing_core.recordings.dataset import Geometry
-from bearing_core.recordings.synthesis import simulate_snapshot
+from bearing_core.domain.bearing import Geometry
+from bearing_core.simulation.waveform import simulate_snapshot
 
 BIN = Path(sys.executable).parent
 GEOMETRY = Geometry(balls=8, ball_diameter=7.92, pitch_diameter=34.55)

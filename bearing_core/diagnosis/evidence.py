@@ -1,100 +1,96 @@
-"""What one waveform shows at its bearing's own fault frequencies. Nothing here is trained."""
+"""Reading envelope evidence: when lines name an element, and when their absence means health."""
 
 import math
+from collections.abc import Mapping
+from typing import NamedTuple
 
-import numpy as np
+from bearing_core.extractors.envelope import measure_evidence as measure_evidence  # the manual names it here
+from bearing_core.signals.fault_frequencies import ELEMENTS, FEWEST_TURNS
 
-from bearing_core.diagnosis.demodulation import ENVELOPES, Demodulation, demodulate
-from bearing_core.diagnosis.lines import (
-    HARMONICS,
-    VISIBLE,
-    Findings,
-    find_lines,
-    find_shaft,
-    measure_clutter,
-)
-from bearing_core.recordings.dataset import Geometry
-from bearing_core.signals.fault_frequencies import ELEMENTS, FEWEST_TURNS, fault_frequencies
-
-KEYS = (
-    "shaft_hz",
-    "kurtosis",
-    "clutter_ratio",
-    "discounted_ratio",
-    *(f"{element}_{quantity}" for element in ELEMENTS for quantity in ("hz", "ratio")),
-)
-FEWEST_POINTS = 256
-# These only size the frames and the frequency axis where speed or geometry is not known.
-USUAL_SHAFT_HZ = 40.0
-USUAL_INNER_ORDER = 6.0
+# Ratios over the floor. Healthy bearings mostly stay under FAINT, and a fault elsewhere under STRONG.
+FAINT, MODERATE, STRONG = 5.0, 8.0, 12.0
+# BPFI = n·f − BPFO, so a fault on one race that the shaft modulates also shows at the other's frequency.
+BOTH_RACES = 15.0
+# How many times higher an element's lines must be than any other's. Every fault shakes the cage a little.
+DOMINANCE, CAGE_DOMINANCE = 2.0, 3.0
+IMPULSIVE_KURTOSIS = 4.5
+CLUTTERED = 3.0
+PARTS = {"outer": "outer race", "inner": "inner race", "ball": "rolling element", "cage": "cage"}
 
 
-def measure_evidence(
-    signal: np.ndarray, *, sample_rate: float, rpm: float | None, geometry: Geometry | None
-) -> dict[str, float]:
-    """Envelope evidence of one waveform (n,), under the names in KEYS. What cannot be known is NaN.
+class Finding(NamedTuple):
+    """A verdict's fault, and one sentence of grounds."""
 
-    shaft_hz          the speed that the spectrum shows, or else the stated one
-    kurtosis          of the most impulsive band; 3 for Gaussian noise
-    <element>_hz      the fault frequency at `shaft_hz`
-    <element>_ratio   the height of the lines there over the local floor; noise gives 1 to 3
-    discounted_ratio  the same for the highest line near a fault frequency that has another explanation
-    clutter_ratio     the same for the highest 2% of bins off the shaft's harmonics; noise stays under 2.7
-
-    No value depends on the signal's scale or offset.
-    """
-    return _measure(signal, sample_rate, rpm, geometry)[0]
+    fault: str
+    reason: str
 
 
-def evidence_spectrum(
-    signal: np.ndarray, *, sample_rate: float, rpm: float | None, geometry: Geometry | None
-) -> tuple[np.ndarray, np.ndarray]:
-    """Frequencies in Hz, and the envelope spectrum in the signal's unit, up to three inner-race harmonics.
-
-    The band is the one that shows the strongest fault line, or where none shows, the highest line.
-    """
-    _, spectra, findings = _measure(signal, sample_rate, rpm, geometry)
-    if spectra is None:
-        return np.empty(0), np.empty(0)
-    band = int(spectra.ratio[ENVELOPES].max(axis=1).argmax())
-    if findings is not None:
-        strongest = max(findings.lines.values(), key=lambda line: line.ratio)
-        band = strongest.band if strongest.ratio >= VISIBLE else band
-    # Every other padded bin loses at most 4% of a line's height.
-    amplitude = spectra.amplitude[band, ::2]
-    return np.arange(len(amplitude)) * 2 * spectra.step_hz, amplitude
+def line_ratios(evidence: Mapping[str, float]) -> dict[str, float]:
+    """Each element's ratio, highest first. Empty if the lines could not be measured."""
+    ratios = [(element, evidence[f"{element}_ratio"]) for element in ELEMENTS]
+    return dict(sorted((pair for pair in ratios if math.isfinite(pair[1])), key=lambda pair: -pair[1]))
 
 
-def _measure(
-    signal: np.ndarray, sample_rate: float, rpm: float | None, geometry: Geometry | None
-) -> tuple[dict[str, float], Demodulation | None, Findings | None]:
-    evidence = dict.fromkeys(KEYS, math.nan)
-    stated_hz = rpm / 60 if rpm else USUAL_SHAFT_HZ
-    inner_hz = fault_frequencies(geometry, stated_hz)["inner"] if geometry else USUAL_INNER_ORDER * stated_hz
-    spectra = None
-    if len(signal) >= FEWEST_POINTS and signal.max() > signal.min():
-        top_hz = 1.15 * HARMONICS[-1] * inner_hz
-        spectra = demodulate(signal, sample_rate=sample_rate, shaft_hz=stated_hz, top_hz=top_hz)
-        evidence["kurtosis"] = spectra.kurtosis
-    if not rpm:
-        return evidence, spectra, None
+def name_element(evidence: Mapping[str, float], least: float) -> Finding | None:
+    """The damaged element, `mixed` or `uncertain`. None if no element's lines reach `least`."""
+    ratios = line_ratios(evidence)
+    if max(ratios.values(), default=0) < least:
+        return None
+    first, *others = ratios
+    # A damaged ball passes through the load zone once in each turn of the cage.
+    rival = next(element for element in others if (first, element) != ("ball", "cage"))
+    if first == "cage":
+        clear = ratios[first] >= max(CAGE_DOMINANCE * ratios[rival], STRONG) and ratios[rival] < MODERATE
+    else:
+        clear = ratios[first] >= DOMINANCE * ratios[rival]
+    if clear:
+        return Finding(first, f"The envelope spectrum shows {_describe(evidence, first)}.")
+    both = f"{_describe(evidence, first)} and {_describe(evidence, rival)}"
+    if {first, rival} == {"inner", "outer"} and ratios[rival] >= BOTH_RACES:
+        return Finding("mixed", f"The envelope spectrum shows {both}.")
+    return Finding("uncertain", f"Damage is likely, but no element stands alone: there are {both}.")
 
-    turns = stated_hz / spectra.resolution_hz if spectra else 0
-    # An envelope shows nothing faster than its band is wide, and a line needs its second harmonic.
-    readable = spectra if turns >= FEWEST_TURNS and 2.2 * inner_hz < sample_rate / 2 else None
-    measured_hz = readable and find_shaft(readable, stated_hz)
-    shaft_hz = measured_hz or stated_hz
-    evidence["shaft_hz"] = shaft_hz
-    if geometry is None:
-        return evidence, spectra, None
 
-    expected_hz = fault_frequencies(geometry, shaft_hz)
-    evidence |= {f"{element}_hz": hz for element, hz in expected_hz.items()}
-    if readable is None:
-        return evidence, spectra, None
+def suspect_element(evidence: Mapping[str, float], least: float) -> Finding | None:
+    """`uncertain` if any element's lines reach `least`."""
+    ratios = line_ratios(evidence)
+    if max(ratios.values(), default=0) < least:
+        return None
+    lines = _describe(evidence, next(iter(ratios)))
+    return Finding("uncertain", f"There are {lines}, but lines so weak can come from another element.")
 
-    findings = find_lines(readable, expected_hz, shaft_hz=shaft_hz, measured=measured_hz is not None)
-    evidence |= {f"{element}_ratio": line.ratio for element, line in findings.lines.items()}
-    evidence["discounted_ratio"] = findings.discounted
-    evidence["clutter_ratio"] = measure_clutter(readable, shaft_hz)
-    return evidence, spectra, findings
+
+def judge_health(evidence: Mapping[str, float]) -> Finding:
+    """For a recording that names no element: `normal` only if nothing at all is amiss."""
+    if cause := why_unreadable(evidence):
+        return Finding("uncertain", f"Nothing can be ruled out, since {cause}.")
+    if suspicion := suspect_element(evidence, FAINT):
+        return suspicion
+    if evidence["discounted_ratio"] >= MODERATE:
+        doubt = "Shaft, mains or other harmonics lie on a fault frequency and could hide a fault."
+    elif evidence["kurtosis"] >= IMPULSIVE_KURTOSIS:
+        doubt = f"There are impacts (kurtosis {evidence['kurtosis']:.1f}), but not at a fault frequency."
+    elif evidence["clutter_ratio"] >= CLUTTERED:
+        doubt = "The envelope spectrum is full of small lines, but none points to one element."
+    else:
+        return Finding("normal", "There are no impacts, and no lines at the fault frequencies.")
+    return Finding("uncertain", doubt)
+
+
+def why_unreadable(evidence: Mapping[str, float]) -> str | None:
+    """Why the fault lines could not be measured, if so."""
+    if math.isnan(evidence["outer_hz"]):
+        return "the fault frequencies need the bearing's rpm and geometry"
+    if math.isnan(evidence["kurtosis"]):
+        return "the recording is flat or has too few points"
+    if not line_ratios(evidence):
+        return (
+            f"fault lines show only in a recording of well over {FEWEST_TURNS} shaft turns, "
+            "sampled at about five times the inner race frequency or faster"
+        )
+    return None
+
+
+def _describe(evidence: Mapping[str, float], element: str) -> str:
+    hz, ratio = evidence[f"{element}_hz"], evidence[f"{element}_ratio"]
+    return f"{PARTS[element]} lines near {hz:.1f} Hz at {ratio:.0f} times the floor"

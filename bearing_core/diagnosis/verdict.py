@@ -8,13 +8,23 @@ from typing import TYPE_CHECKING
 import numpy as np
 import pandas as pd
 
-from bearing_core.diagnosis import rules
-from bearing_core.diagnosis.rules import MODERATE, PARTS, STRONG, Finding
-from bearing_core.life import History, Life
+from bearing_core.diagnosis.evidence import (
+    IMPULSIVE_KURTOSIS,
+    MODERATE,
+    PARTS,
+    STRONG,
+    Finding,
+    judge_health,
+    line_ratios,
+    name_element,
+    suspect_element,
+    why_unreadable,
+)
+from bearing_core.domain.life import History, Life
 from bearing_core.signals.fault_frequencies import ELEMENTS
 
 if TYPE_CHECKING:
-    from bearing_core.diagnosis.results import Stack
+    from bearing_core.diagnosis.stack.results import Stack
 
 RECENT_SNAPSHOTS = 5
 # A moderate line explains an alarm only if it is this many times what it was in health.
@@ -38,7 +48,7 @@ class Verdict:
 
 def judge_recording(evidence: Mapping[str, float]) -> Verdict:
     """The verdict on one waveform, from what `measure_evidence` found in it."""
-    return _verdict(evidence, rules.name_element(evidence, STRONG) or rules.judge_health(evidence))
+    return _verdict(evidence, name_element(evidence, STRONG) or judge_health(evidence))
 
 
 def judge_bearing(history: History, stack: "Stack | None") -> Verdict:
@@ -63,7 +73,7 @@ def judge_bearing(history: History, stack: "Stack | None") -> Verdict:
     else:
         verdict = judge_recording(recent)
     # A median lags behind a fault that has only just appeared.
-    if verdict.fault in ("normal", "uncertain") and max(rules.line_ratios(recent).values(), default=0) < STRONG:
+    if verdict.fault in ("normal", "uncertain") and max(line_ratios(recent).values(), default=0) < STRONG:
         newest = judge_recording(evidence.iloc[-1].to_dict())
         verdict = newest if newest.fault in PARTS else verdict
     return verdict if stack is None else _consult(stack, life, running[-RECENT_SNAPSHOTS:], verdict)
@@ -75,22 +85,22 @@ def _judge_alarmed(evidence: pd.DataFrame, alarm_row: int, recent: dict[str, flo
     held = ratios.rolling(RECENT_SNAPSHOTS, min_periods=1).median().loc[alarm_row:].max()
     grown = held >= GROWTH * ratios.loc[: alarm_row // 2].median()
     best = recent | held.to_dict()
-    finding = rules.name_element(best, MODERATE if grown[held == held.max()].any() else STRONG)
-    cause = rules.why_unreadable(best) or "no fault frequency stands out clearly"
+    finding = name_element(best, MODERATE if grown[held == held.max()].any() else STRONG)
+    cause = why_unreadable(best) or "no fault frequency stands out clearly"
     return _verdict(best, finding or Finding("uncertain", f"The bearing has degraded, but {cause}."))
 
 
 def _judge_steady(recent: dict[str, float]) -> Verdict:
     """A steady baseline is evidence of health, unless the fault was there from the start."""
-    finding = rules.name_element(recent, STRONG) or rules.suspect_element(recent, MODERATE)
-    if finding is None and recent["discounted_ratio"] >= STRONG and recent["kurtosis"] >= rules.IMPULSIVE_KURTOSIS:
-        finding = rules.judge_health(recent)  # impacts on a shaft harmonic may be such a fault
+    finding = name_element(recent, STRONG) or suspect_element(recent, MODERATE)
+    if finding is None and recent["discounted_ratio"] >= STRONG and recent["kurtosis"] >= IMPULSIVE_KURTOSIS:
+        finding = judge_health(recent)  # impacts on a shaft harmonic may be such a fault
     return _verdict(recent, finding or Finding("normal", "Vibration is steady, and no fault shows."))
 
 
 def _consult(stack: "Stack", life: Life, rows: np.ndarray, verdict: Verdict) -> Verdict:
     """Add the stack's answer. It decides only an uncertain case, and never against the highest line."""
-    from bearing_core.diagnosis.stacking import classify_life  # loads torch
+    from bearing_core.diagnosis.stack.stacking import classify_life  # loads torch
 
     probabilities = classify_life(stack, life, rows)
     if probabilities is None:

@@ -5,10 +5,10 @@ from itertools import pairwise
 import numpy as np
 import pandas as pd
 
+from bearing_core.domain.life import History, Life
 from bearing_core.health.levels import Track, main_level, pauses, track_levels
 from bearing_core.health.monitor import COLUMNS, FIRST_FIT_SNAPSHOTS, Monitor
 from bearing_core.health.settings import HealthSettings
-from bearing_core.life import History, Life
 
 # Rises of the level, in margins: where a plainly abnormal snapshot stays out of the baseline,
 # where the control chart counts towards the alarm, and where the level alone halves the health.

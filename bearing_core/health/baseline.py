@@ -6,7 +6,7 @@ import numpy as np
 
 from bearing_core.health.distance import gram_schmidt, mahalanobis
 from bearing_core.health.settings import HealthSettings
-from bearing_core.hmm import GMMHMM
+from bearing_core.learning.hmm import GMMHMM
 
 WINDOW = 10
 # Of standardised features. It keeps a Gaussian from closing in on a few observations.

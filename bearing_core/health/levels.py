@@ -7,8 +7,8 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from bearing_core.domain.life import Life
 from bearing_core.health.settings import HealthSettings
-from bearing_core.life import Life
 
 # Under this share of its baseline, the level is that of a stopped machine.
 STOPPED_SHARE = 0.2

@@ -4,7 +4,7 @@ from typing import Literal
 
 from pydantic import Field
 
-from bearing_core.schema import Strict
+from bearing_core.domain.strict import Strict
 
 
 class HealthSettings(Strict):

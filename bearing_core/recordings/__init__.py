@@ -1,1 +1,1 @@
-"""Finding, describing, reading and simulating vibration recordings."""
+"""Finding and reading a user's recordings and trend tables."""

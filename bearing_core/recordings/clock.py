@@ -8,7 +8,7 @@ from datetime import UTC, date, datetime, time
 import numpy as np
 import pandas as pd
 
-from bearing_core.errors import InputError
+from bearing_core.domain.errors import InputError
 from bearing_core.recordings.description import BearingEntry
 from bearing_core.recordings.timestamps import Times
 

@@ -9,8 +9,8 @@ from functools import cached_property, partial
 
 import numpy as np
 
-from bearing_core.errors import BadSnapshot
-from bearing_core.recordings.dataset import Channel
+from bearing_core.domain.bearing import Channel
+from bearing_core.domain.errors import BadSnapshot
 from bearing_core.recordings.limits import check_shape
 
 CLOCK_NAME = re.compile(

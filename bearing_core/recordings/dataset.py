@@ -1,67 +1,12 @@
 """What a dataset is, once its description or layout has been resolved."""
 
-from dataclasses import dataclass
-from typing import Literal, NamedTuple, Self
+from dataclasses import dataclass, field
+from typing import NamedTuple
 
 import pandas as pd
-from pydantic import Field, model_validator
 
-from bearing_core.schema import Strict
-
-Fault = Literal["normal", "inner", "outer", "ball", "cage", "mixed"]
-LifeKind = Literal["failed", "running", "none"]
-Split = Literal["train", "test"]
-AmplitudeUnit = Literal["g", "m/s2"]
-Channel = int | str
-
-
-class Geometry(Strict):
-    """A bearing's dimensions. Both diameters are in the same unit."""
-
-    balls: int = Field(ge=3, le=1000)
-    ball_diameter: float = Field(gt=0)
-    pitch_diameter: float = Field(gt=0)
-    contact_angle: float = Field(0, ge=0, le=90)
-    """Degrees."""
-
-    @model_validator(mode="after")
-    def _balls_fit(self) -> Self:
-        if self.ball_diameter >= self.pitch_diameter:
-            raise ValueError("ball_diameter must be smaller than pitch_diameter")
-        return self
-
-
-@dataclass(frozen=True)
-class Sensor:
-    """How to turn a bearing's files into waveforms."""
-
-    sample_rate: float
-    channels: tuple[Channel | None, ...] = (None,)
-    """The main channel first. Others only add a level. None is the first vibration channel."""
-    amplitude_unit: AmplitudeUnit = "g"
-    points: int | None = None
-    """The length of a whole snapshot, where it is known. A shorter one is cut short."""
-    scale: float = 1.0
-    """What a 1 in the file is in `amplitude_unit`, for volts, counts and WAV's full scale."""
-    calibrated: bool = True
-    """False where the values are not known to be in `amplitude_unit`: a WAV with no `scale`."""
-
-
-@dataclass(frozen=True)
-class Bearing:
-    """One entry of a dataset."""
-
-    id: str
-    unit: str
-    """Entries of one physical bearing share this. A split never separates them."""
-    life: LifeKind = "running"
-    fault: Fault | None = None
-    split: Split | None = None
-    condition: str | None = None
-    rpm: float | None = None
-    geometry: Geometry | None = None
-    sensor: Sensor | None = None
-    """None for a trend table."""
+from bearing_core.domain.bearing import Bearing
+from bearing_core.domain.life import Rejection
 
 
 class SnapshotFile(NamedTuple):
@@ -75,15 +20,8 @@ class SnapshotFile(NamedTuple):
     age_seconds: float
     time: str | None
     """ISO 8601, where it is known."""
-
-
-@dataclass(frozen=True)
-class Rejection:
-    """A snapshot that was set aside."""
-
-    snapshot: int
-    source: str
-    reason: str
+    conditions: tuple[tuple[str, float], ...] = ()
+    """`rpm` and each load by name, where a table gives them."""
 
 
 @dataclass(frozen=True)
@@ -94,7 +32,13 @@ class Trend:
     """`snapshot`, `age_seconds` and, where it is known, `time`."""
     values: pd.DataFrame
     """The feature columns, all finite."""
+    level_columns: tuple[str, ...]
+    """Those that rise with damage, the main one first."""
     rejected: tuple[Rejection, ...] = ()
+    conditions: pd.DataFrame = field(default_factory=pd.DataFrame)
+    """`rpm`, then each load, as far as they are logged. NaN where a row has none."""
+    velocity_columns: tuple[str, ...] = ()
+    """Those that are RMS velocity in mm/s."""
 
 
 @dataclass(frozen=True)
@@ -108,8 +52,6 @@ class Dataset:
     """By bearing id, oldest first. Empty for a trend table."""
     trends: dict[str, Trend]
     """By bearing id. Empty for waveforms."""
-    level_columns: tuple[str, ...] = ()
-    """The trend columns that rise with damage, the main one first."""
     simulated: bool = False
     published: str | None = None
     """The public data set whose layout was recognised: XJTU-SY, PRONOSTIA or IMS."""
@@ -117,3 +59,24 @@ class Dataset:
     """Whether every file of that public data set is here."""
     notes: tuple[str, ...] = ()
     """What a user should know: gaps, ignored files, lives that stop early."""
+
+    @property
+    def level_columns(self) -> tuple[str, ...]:
+        """The trend columns that rise with damage, of any bearing."""
+        return tuple(dict.fromkeys(name for trend in self.trends.values() for name in trend.level_columns))
+
+
+@dataclass(frozen=True)
+class DataFacts:
+    """What a dataset says about itself, without its listing."""
+
+    name: str
+    uri: str
+    simulated: bool
+    is_whole_xjtu_sy: bool
+    notes: tuple[str, ...]
+
+    @classmethod
+    def of(cls, dataset: Dataset) -> "DataFacts":
+        whole = dataset.published == "XJTU-SY" and dataset.complete and not dataset.simulated
+        return cls(dataset.name, dataset.uri, dataset.simulated, whole, dataset.notes)

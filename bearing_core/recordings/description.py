@@ -7,11 +7,11 @@ from typing import Annotated, Any, Self
 
 from pydantic import BeforeValidator, Field, StrictInt, StrictStr, model_validator
 
-from bearing_core import storage
-from bearing_core.errors import InputError
-from bearing_core.recordings.dataset import AmplitudeUnit, Bearing, Fault, Geometry, LifeKind, Sensor, Split
+from bearing_core import filesystem
+from bearing_core.domain.bearing import AmplitudeUnit, Bearing, Fault, Geometry, LifeKind, Sensor, Split
+from bearing_core.domain.errors import InputError
+from bearing_core.domain.strict import Strict, parse_toml, validate
 from bearing_core.recordings.limits import MAX_DESCRIPTION_BYTES, MAX_POINTS, MIN_POINTS
-from bearing_core.schema import Strict, parse_toml, validate
 
 DESCRIPTION_NAME = "dataset.toml"
 UNIT_SPELLINGS = {"m/s²": "m/s2", "m/s^2": "m/s2"}
@@ -153,7 +153,7 @@ class DescriptionFile:
 
 def read_description(uri: str) -> DescriptionFile:
     """Read and check a description. Raises FileNotFoundError if it is not there."""
-    content = storage.read(uri, limit=MAX_DESCRIPTION_BYTES + 1)
+    content = filesystem.read(uri, limit=MAX_DESCRIPTION_BYTES + 1)
     if len(content) > MAX_DESCRIPTION_BYTES:
         raise InputError(f"{uri} is past the limit of {MAX_DESCRIPTION_BYTES:,} bytes for a description")
     values = parse_toml(content, source=uri)

@@ -2,16 +2,16 @@
 
 import os
 
-from bearing_core import storage
-from bearing_core.errors import InputError
+from bearing_core import filesystem
+from bearing_core.domain.errors import InputError
+from bearing_core.filesystem import ListedFile
 from bearing_core.recordings.dataset import Dataset
-from bearing_core.recordings.described import open_described
 from bearing_core.recordings.description import DESCRIPTION_NAME, DescriptionFile, read_description
-from bearing_core.recordings.layouts import recognise
+from bearing_core.recordings.draft import Undescribed, draft_description
 from bearing_core.recordings.listing import base_name, is_recording, list_data
-from bearing_core.recordings.template import Undescribed, draft_description
-from bearing_core.recordings.trends import open_trends
-from bearing_core.storage import Entry
+from bearing_core.recordings.public.layouts import recognise
+from bearing_core.recordings.series import open_described
+from bearing_core.recordings.tables.trends import open_trends
 
 __all__ = ["Undescribed", "open_dataset"]
 
@@ -22,7 +22,7 @@ def open_dataset(uri: str | os.PathLike[str]) -> Dataset:
     Raises InputError if the location or its description is wrong, and its subclass `Undescribed`, with a
     description to start from, if the folder has none and is in no published layout.
     """
-    location = storage.absolute(uri)
+    location = filesystem.absolute(uri)
     try:
         return _open_description(location) if location.lower().endswith(".toml") else _open_folder(location)
     except (FileNotFoundError, IsADirectoryError, NotADirectoryError, PermissionError) as error:
@@ -68,7 +68,7 @@ def _open_folder(folder: str) -> Dataset:
     raise InputError(f"{folder} holds no recordings (.csv, .tsv, .txt, .mat, .npy, .wav or .parquet)")
 
 
-def _outermost_descriptions(listed: list[Entry]) -> list[DescriptionFile]:
+def _outermost_descriptions(listed: list[ListedFile]) -> list[DescriptionFile]:
     found: list[DescriptionFile] = []
     # An empty one is none: `bearing inspect DATA > DATA/dataset.toml` makes it first.
     uris = [file.uri for file in listed if base_name(file.uri).lower() == DESCRIPTION_NAME and file.size]

@@ -4,11 +4,11 @@ from collections.abc import Iterator, Sequence
 from statistics import median
 from typing import Any
 
-from bearing_core.errors import BadSnapshot, InputError
+from bearing_core.domain.bearing import Bearing, Sensor
+from bearing_core.domain.errors import BadSnapshot, InputError
 from bearing_core.recordings.columns import ChannelError
-from bearing_core.recordings.dataset import Bearing, Dataset, Sensor, SnapshotFile
-from bearing_core.recordings.files import read_listed
-from bearing_core.recordings.limits import MAX_FILE_BYTES
+from bearing_core.recordings.dataset import Dataset, SnapshotFile
+from bearing_core.recordings.limits import MAX_FILE_BYTES, read_listed
 from bearing_core.recordings.listing import base_name
 from bearing_core.recordings.waveforms import read_waveform
 from bearing_core.signals.fault_frequencies import FEWEST_TURNS

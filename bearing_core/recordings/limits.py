@@ -1,6 +1,7 @@
-"""How large an input may be. Anything past a limit is refused before it fills the memory."""
+"""How large an input may be, and reading a file within that. Anything larger is refused before it fills the memory."""
 
-from bearing_core.errors import BadSnapshot
+from bearing_core import filesystem
+from bearing_core.domain.errors import BadSnapshot, InputError, Unreadable
 
 MAX_FILE_BYTES = 2**30
 """One file, both as stored and once unpacked. Ten minutes of two-channel CSV at 25.6 kHz is 0.6 GiB."""
@@ -32,3 +33,22 @@ def check_shape(points: int, columns: int = 1) -> None:
         raise BadSnapshot(f"it is past the limit of {MAX_POINTS:,} points; split it into shorter files")
     if columns > MAX_COLUMNS:
         raise BadSnapshot(f"{columns:,} columns is past the limit of {MAX_COLUMNS:,}; write one point a row")
+
+
+def read_whole(uri: str, name: str) -> bytes:
+    """The bytes of one file that a user has named. Errors call it `name`."""
+    listed = filesystem.list_files(uri)
+    if [file.uri for file in listed] != [uri]:
+        raise InputError(f"{name} is not a file, or does not exist")
+    return read_listed(uri, listed[0].size)
+
+
+def read_listed(uri: str, size: int) -> bytes:
+    """The bytes of a file in a listing. An outage is an error of the run, but one file is only a bad snapshot."""
+    check_size(uri, size)
+    try:
+        return filesystem.read(uri)
+    except FileNotFoundError:
+        raise Unreadable(f"{uri}: it was removed after the listing") from None
+    except PermissionError:
+        raise Unreadable(f"{uri}: permission to read it was denied") from None

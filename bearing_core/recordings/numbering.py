@@ -6,13 +6,13 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
-from bearing_core.errors import InputError
+from bearing_core.domain.errors import InputError
+from bearing_core.filesystem import ListedFile
 from bearing_core.recordings.clock import SECOND, numbered_clock, timed_clock
 from bearing_core.recordings.dataset import SnapshotFile
 from bearing_core.recordings.description import BearingEntry
 from bearing_core.recordings.listing import WILDCARD, base_name
 from bearing_core.recordings.timestamps import Times, find_stamp, parse_times, stamp_text
-from bearing_core.storage import Entry
 
 SUFFIX = re.compile(r"\.[A-Za-z]\w*$")
 LAST_NUMBER = re.compile(r"(?<!\d)([0-9]{1,15})\D*$")
@@ -26,7 +26,7 @@ def natural_key(text: str) -> list[tuple[int, str]]:
     return [(int(number or -1), rest) for number, rest in re.findall(r"([0-9]*)([^0-9]*)", text.casefold())]
 
 
-def number_files(files: Sequence[Entry], entry: BearingEntry) -> tuple[tuple[SnapshotFile, ...], list[str]]:
+def number_files(files: Sequence[ListedFile], entry: BearingEntry) -> tuple[tuple[SnapshotFile, ...], list[str]]:
     """The snapshots of `entry`, oldest first, and the names that fit no place among them."""
     files = sorted(files)
     names = _own_parts(files, entry.files)
@@ -53,14 +53,14 @@ def number_files(files: Sequence[Entry], entry: BearingEntry) -> tuple[tuple[Sna
     return _snapshot_files(ordered, clock), [base_name(files[index].uri) for index in unplaced]
 
 
-def _snapshot_files(files: Sequence[Entry], clock: pd.DataFrame) -> tuple[SnapshotFile, ...]:
+def _snapshot_files(files: Sequence[ListedFile], clock: pd.DataFrame) -> tuple[SnapshotFile, ...]:
     """Join files to a clock that is indexed by their positions."""
     times = clock["time"].tolist() if "time" in clock else [None] * len(clock)
     rows = zip(clock.index.tolist(), clock["snapshot"].tolist(), clock["age_seconds"].tolist(), times, strict=True)
-    return tuple(SnapshotFile._make((snapshot, *files[row], age, time)) for row, snapshot, age, time in rows)
+    return tuple(SnapshotFile._make((snapshot, *files[row], age, time, ())) for row, snapshot, age, time in rows)
 
 
-def _own_parts(files: Sequence[Entry], patterns: Sequence[str]) -> list[str]:
+def _own_parts(files: Sequence[ListedFile], patterns: Sequence[str]) -> list[str]:
     """Each file's name without its suffix, after any folders that a wildcard stands for."""
     folders, tails = 0, []
     for pattern in patterns:

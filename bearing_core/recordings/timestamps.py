@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from bearing_core.errors import InputError
+from bearing_core.domain.errors import InputError
 
 _TIME = (
     r"(?:[T_\-. /]{0,3}(?P<hour>\d\d|(?<=\D)\d(?=[:.h]\d\d))(?P<mark>[-_.:h/ ]?)(?P<minute>\d\d)"

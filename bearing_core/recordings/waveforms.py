@@ -8,14 +8,25 @@ from typing import TypeVar
 
 import numpy as np
 
-from bearing_core.errors import BadSnapshot
-from bearing_core.recordings import binary, delimited, matlab
+from bearing_core.domain.bearing import Channel, Sensor
+from bearing_core.domain.errors import BadSnapshot
+from bearing_core.domain.snapshot import Snapshot
 from bearing_core.recordings.columns import Column, choose
-from bearing_core.recordings.dataset import Channel, Sensor
+from bearing_core.recordings.dataset import SnapshotFile
+from bearing_core.recordings.formats import binary, delimited, matlab
 from bearing_core.recordings.limits import MAX_AMPLITUDE, MIN_POINTS, check_shape, check_size
 
+# Raise this with any change to what a reader accepts or gives. Files are then read again, but not decomposed.
+READER_VERSION = 1
 STANDARD_GRAVITY = 9.80665
 Found = TypeVar("Found")
+
+
+def read_snapshot(content: bytes, file: SnapshotFile, sensor: Sensor) -> Snapshot:
+    """A listed file's waveforms, with the speed and load at which they were taken."""
+    waveform, load = read_waveform(content, file.uri, sensor), dict(file.conditions)
+    rpm = load.pop("rpm", None)
+    return Snapshot(dict(zip(sensor.names, waveform, strict=True)), sensor.sample_rate, file.time, rpm, load)
 
 
 def read_waveform(content: bytes, name: str, sensor: Sensor) -> np.ndarray:

@@ -4,7 +4,8 @@ from typing import Any
 
 import pandas as pd
 
-from bearing_core.life import History
+from bearing_core.domain.durations import time_unit
+from bearing_core.domain.life import History
 from bearing_core.report.charts import (
     BLACK,
     BLUE,
@@ -18,7 +19,6 @@ from bearing_core.report.charts import (
     marker,
     spread_rows,
 )
-from bearing_core.report.wording import time_unit
 
 LOG_AXIS = {"type": "log", "dtick": "D2"}
 
@@ -67,14 +67,14 @@ def life_charts(history: History, predicted: pd.DataFrame) -> list[Chart]:
         *band("80% interval", x, left["rul_low_seconds"], left["rul_high_seconds"], BLUE),
         line("Predicted", x, left["rul_seconds"], BLUE, width=2),
     ]
-    warned = table["life_fraction"].notna().to_numpy()
-    fractions = [line("Predicted", x[warned], table["life_fraction"][warned], BLUE, width=2)]
+    degraded = table["life_fraction"].notna().to_numpy()
+    fractions = [line("Predicted", x[degraded], table["life_fraction"][degraded], BLUE, width=2)]
     if "rul_seconds_true" in left and left["rul_seconds_true"].count():
         times.append(line("True", x, left["rul_seconds_true"], BLACK, dash="dash"))
-        fractions.append(line("True", x[warned], table["life_fraction_true"][warned], BLACK, dash="dash"))
+        fractions.append(line("True", x[degraded], table["life_fraction_true"][degraded], BLACK, dash="dash"))
     note = "Before the alarm, time left comes from the fleet's lifetimes alone."
     charts = [chart("Time left", times, y=f"Time left ({unit})", note=note, yaxis=LOG_AXIS, **axis)]
-    if warned.sum() > 1:
+    if degraded.sum() > 1:
         scale = {"range": [-0.03, 1.05]}
         charts.append(
             chart("Life left after the alarm", fractions, x=axis["x"], y="Fraction (0 is failure)", yaxis=scale)

@@ -4,9 +4,9 @@ from collections.abc import Mapping
 
 import numpy as np
 
+from bearing_core.monitoring.advice import by_urgency
+from bearing_core.monitoring.outlook import Outlook
 from bearing_core.report.rendering import render
-from bearing_core.report.wording import by_urgency
-from bearing_core.state import Outlook
 
 SHOWN_BEARINGS, SHOWN_POINTS = 24, 120
 

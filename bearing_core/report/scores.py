@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from bearing_core.diagnosis.results import DiagnosisResult
+from bearing_core.diagnosis.stack.results import DiagnosisResult
 from bearing_core.report import papers
 from bearing_core.report.charts import BLACK, BLUE, GREEN, ORANGE, PURPLE, RED, Chart, chart, marker, points
 from bearing_core.report.wording import (

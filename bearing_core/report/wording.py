@@ -1,14 +1,14 @@
 """Results as rows of text: the same words in the terminal, the Prefect UI and the report."""
 
-import math
 from collections.abc import Mapping
 from typing import Any
 
+from bearing_core.domain.durations import duration
+from bearing_core.domain.state import BearingState
+from bearing_core.monitoring.advice import by_urgency
+
 Row = dict[str, str]
 NOTHING = "–"
-TIME_UNITS = (("years", 365.25 * 86400), ("days", 86400.0), ("h", 3600.0), ("min", 60.0), ("s", 1.0))
-# Those that need a decision come first, then those about which little is known.
-URGENCY = ("alarm", "fault", "bad_data", "failed", "stopped", "learning", "healthy")
 BASELINES = {
     "constant": "Constant 0.5",
     "time_only": "Time since the alarm",
@@ -26,82 +26,33 @@ def percent(value: float | None) -> str:
     return NOTHING if value is None else f"{value:.0%}"
 
 
-def time_unit(seconds: float) -> tuple[str, float]:
-    """The largest unit of which there are two or more, and its length in seconds."""
-    return next((unit for unit in TIME_UNITS if seconds >= 2 * unit[1]), TIME_UNITS[-1])
-
-
-def duration(seconds: float | None) -> str:
-    if seconds is None:
-        return NOTHING
-    name, length = time_unit(seconds)
-    return f"{seconds / length:.{1 if seconds < 10 * length and length > 1 else 0}f} {name}"
-
-
-def is_faulty(state: Mapping[str, Any]) -> bool:
-    return state["fault"] not in (None, "normal", "uncertain")
-
-
-def by_urgency(states: Mapping[str, Mapping[str, Any]]) -> list[str]:
-    """The bearings' ids, with the one that most needs attention first."""
-
-    def urgency(name: str) -> tuple[float, ...]:
-        state = states[name]
-        status = "alarm" if state["alarm_snapshot"] is not None else "fault" if is_faulty(state) else state["status"]
-        unknown_last = [math.inf if state[key] is None else state[key] for key in ("rul_low_seconds", "health")]
-        return (URGENCY.index("failed" if state["life"] == "failed" else status), *unknown_last)
-
-    return sorted(states, key=urgency)
-
-
-def fleet_rows(states: Mapping[str, Mapping[str, Any]]) -> list[Row]:
+def fleet_rows(states: Mapping[str, BearingState]) -> list[Row]:
     """One row a bearing, most urgent first."""
     return _without_empty_columns([{"Bearing": name, **state_row(states[name])} for name in by_urgency(states)])
 
 
-def state_row(state: Mapping[str, Any]) -> Row:
-    alarm = state["alarm_time"] or state["alarm_snapshot"]
-    low, high = state["rul_low_seconds"], state["rul_high_seconds"]
-    basis = " (fleet life)" if state["rul_basis"] == "fleet_life" else ""
+def state_row(state: BearingState) -> Row:
+    alarm = state.alarm_time or state.alarm_snapshot
+    low, high = state.rul_low_seconds, state.rul_high_seconds
+    basis = " (fleet life)" if state.rul_basis == "fleet_life" else ""
     return {
         "Status": _status(state),
-        "Health": number(state["health"], 2),
+        "Health": number(state.health, 2),
         "Alarm at": NOTHING if alarm is None else str(alarm),
-        "Fault": state["fault"] or NOTHING,
-        "Time left": duration(state["rul_seconds"]) + basis,
-        "80% interval": NOTHING if low is None else f"{duration(low)} to {duration(high)}",
+        "Fault": state.fault or NOTHING,
+        "Time left": NOTHING if state.rul_seconds is None else duration(state.rul_seconds) + basis,
+        "80% interval": NOTHING if low is None or high is None else f"{duration(low)} to {duration(high)}",
     }
 
 
-def _status(state: Mapping[str, Any]) -> str:
-    if state["life"] == "running" or state["status"] == "bad_data":
-        return state["status"].replace("_", " ")
-    if state["life"] == "none":
+def _status(state: BearingState) -> str:
+    if state.life == "running" or state.status == "bad_data":
+        return state.status.replace("_", " ")
+    if state.life == "none":
         return "test recording"
-    if state["status"] == "learning":
+    if state.status == "learning":
         return "failed, little history"
-    return "failed, no alarm" if state["alarm_snapshot"] is None else "failed after alarm"
-
-
-def advice(state: Mapping[str, Any]) -> str:
-    """What to do about a bearing, in a sentence."""
-    if state["status"] == "bad_data":
-        return "Check the sensor and the logger: too few snapshots, or none of the newest, could be read."
-    if state["life"] == "failed":
-        return "Nothing: this life is over."
-    if state["alarm_snapshot"] is not None:
-        if state["rul_low_seconds"] is None:
-            return "Inspect it: it is degrading, and there is no model of time left."
-        return f"Plan to replace it within {duration(state['rul_low_seconds'])} of its newest snapshot."
-    if is_faulty(state):
-        return "Inspect it: its envelope spectrum shows a fault."
-    if state["life"] == "none":
-        return "A test recording has no trend, so only the fault verdict applies."
-    return {
-        "healthy": "No action is needed.",
-        "learning": "Keep recording: there is too little history to judge its health.",
-        "stopped": "The machine is stopped.",
-    }[state["status"]]
+    return "failed, no alarm" if state.alarm_snapshot is None else "failed after alarm"
 
 
 def rul_row(scores: Mapping[str, Any]) -> Row:

@@ -38,7 +38,7 @@ class Calibrator:
         self._lives = lives
         self._networks = {network.job: network for network in networks}
         self._settings = settings
-        self._samples = {name: _sample(life) for name, life in lives.items() if life.warned}
+        self._samples = {name: _sample(life) for name, life in lives.items() if life.degraded}
         self._answers: dict[tuple[str, ...], np.ndarray] = {}
 
     def networks(self, jobs: Mapping[str, str]) -> dict[str, Network]:
@@ -50,23 +50,23 @@ class Calibrator:
 
         The options make baselines: a fixed weight in place of the validated one, and a curve blind to levels.
         """
-        warned = [name for name in fold.training if name in self._samples]
-        curve = self._left_out_curves(warned, time_only)
+        degraded = [name for name in fold.training if name in self._samples]
+        curve = self._left_out_curves(degraded, time_only)
         validated = {name: inner.networks for inner in fold.validation for name in inner.held_out}
-        network = np.array([self._answer(name, validated[name]) for name in warned])
-        fractions = np.array([self._samples[name].fractions for name in warned])
+        network = np.array([self._answer(name, validated[name]) for name in degraded])
+        fractions = np.array([self._samples[name].fractions for name in degraded])
 
         if network_weight is None:
             choices = (1.0,) if self._settings.network == "paper" else NETWORK_WEIGHTS
             network_weight = min(choices, key=lambda w: _mean_rmse(expit(blend(curve, network, w)), fractions))
-        errors = np.array([self._samples[name].log_odds for name in warned]) - blend(curve, network, network_weight)
+        errors = np.array([self._samples[name].log_odds for name in degraded]) - blend(curve, network, network_weight)
 
         lives = [self._lives[name] for name in fold.training]
         fleet = fit_weibull(np.array([life.end_seconds for life in lives]), np.array([life.failed for life in lives]))
         return RulModel(
             self._settings,
             fleet,
-            self._curve(warned, time_only),
+            self._curve(degraded, time_only),
             self.networks(fold.networks),
             network_weight,
             tuple(np.quantile(errors, QUANTILES).tolist()),

@@ -3,10 +3,8 @@
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.special import expit
 
 RIDGE = 0.1
-NEWTON_STEPS = 12
 
 
 @dataclass(frozen=True)
@@ -26,15 +24,15 @@ def fit_curve(inputs: np.ndarray, fractions: np.ndarray) -> Curve:
 
     Each life counts as one observation against a slight ridge on the standardised slopes.
     """
+    from sklearn.linear_model import LogisticRegression
+
     lives, rows, width = inputs.shape
     flat = inputs.reshape(-1, width)
     centre, spread = flat.mean(axis=0), np.maximum(flat.std(axis=0), 0.1)
     design = np.column_stack([np.ones(lives * rows), (flat - centre) / spread])
-    penalty = RIDGE * rows * np.eye(width + 1)
-    weights = np.zeros(width + 1)
-    for _ in range(NEWTON_STEPS):
-        fitted = expit(design @ weights)
-        gradient = design.T @ (fitted - fractions.ravel()) + penalty @ weights
-        weights -= np.linalg.solve((design.T * fitted * (1 - fitted)) @ design + penalty, gradient)
+    # A fraction p is one success of weight p, and one failure of weight 1 − p.
+    regression = LogisticRegression(C=1 / (RIDGE * rows), fit_intercept=False, solver="newton-cholesky", tol=1e-9)
+    outcomes, shares = np.repeat([1, 0], len(design)), np.append(fractions, 1 - fractions)
+    weights = regression.fit(np.vstack([design, design]), outcomes, sample_weight=shares).coef_[0]
     slopes = weights[1:] / spread
     return Curve(float(weights[0] - centre @ slopes), tuple(slopes.tolist()))

@@ -2,19 +2,18 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from typing import Any
 
 import pandas as pd
 
-from bearing_core.features.monotonicity import rank_features
-from bearing_core.life import History
+from bearing_core.domain.life import History
 from bearing_core.rul.calibration import Calibrator
 from bearing_core.rul.inputs import feature_table
 from bearing_core.rul.model import RulModel
+from bearing_core.rul.monotonicity import rank_features
 from bearing_core.rul.network import Network
 from bearing_core.rul.plan import MOST_FOLDS, Fold, Plan, unit_groups
-from bearing_core.rul.result import RulResult
 from bearing_core.rul.scores import (
     Scores,
     fraction_errors,
@@ -30,6 +29,28 @@ PREDICTED = ["life_fraction", "rul_seconds", "rul_low_seconds", "rul_high_second
 
 Tabulate = Callable[[RulModel, str], pd.DataFrame]
 Variants = Callable[[Calibrator, Fold, RulModel], dict[str, RulModel]]
+
+
+@dataclass(frozen=True)
+class RulResult:
+    """The model to store, and how well its method did on bearings that it had not seen."""
+
+    model: RulModel
+    table: pd.DataFrame
+    """`rul.parquet`: predicted and true values at every snapshot of the held-out bearings."""
+    scores: dict[str, Any]
+    """Ready for JSON. `protocol`, `missed_alarms`, the mean of each score of `score_life`, and:
+
+    - `bearings`: the same scores by bearing;
+    - `baselines`: `constant`, `time_only`, `curve` and `network`, each with its scores and its `bearings`;
+    - `seeds`: `count`, the main scores' `spread` (standard deviation; None for one seed), and its `bearings`;
+    - `network_weight`: the network's share of the stored model's blend;
+    - `comparison`, if asked for: by method, `rmse`, `mae` and `bearings`.
+    """
+    out_of_fold: dict[str, float]
+    """By failed training bearing, the log time error of a model fitted without it."""
+    monotonicity: dict[str, float]
+    """Each candidate feature's index on the stored model's training lives, best first."""
 
 
 def evaluate(plan: Plan, networks: Sequence[Network], histories: Sequence[History], settings: RulSettings) -> RulResult:
@@ -57,7 +78,7 @@ def evaluate(plan: Plan, networks: Sequence[Network], histories: Sequence[Histor
     baselines = {"constant": constant, **judge(_baselines, score_life)}
     scores: dict[str, Any] = {
         "protocol": plan.protocol,
-        "missed_alarms": sum(not lives[name].warned for name in failed),
+        "missed_alarms": sum(not lives[name].degraded for name in failed),
         **over_bearings({name: score_life(tables[name]) for name in failed}),
         "baselines": {label: over_bearings(bearings) for label, bearings in baselines.items()},
         "seeds": {"count": settings.seeds, **over_seeds(list(judge(_single_seeds, score_life).values()))},
@@ -71,13 +92,13 @@ def evaluate(plan: Plan, networks: Sequence[Network], histories: Sequence[Histor
         out_of_fold = _validate(calibrator, plan.final, lives, tabulate)
     else:
         out_of_fold = {name: log_time_error(tables[name]) for name in failed}
-    teachers = [lives[name] for name in plan.final.training if lives[name].warned]
+    training_lives = [lives[name] for name in plan.final.training if lives[name].degraded]
     return RulResult(
         model=final,
         table=pd.concat([tables[name] for name in sorted(tables)], ignore_index=True),
         scores=scores,
         out_of_fold=out_of_fold,
-        monotonicity=rank_features([feature_table(life, denoise=settings.denoise) for life in teachers]),
+        monotonicity=rank_features([feature_table(life, denoise=settings.denoise) for life in training_lives]),
     )
 
 

@@ -6,15 +6,15 @@ from dataclasses import replace
 import numpy as np
 from torch.nn import functional
 
-from bearing_core.features.monotonicity import rank_features, select_features
-from bearing_core.life import History
+from bearing_core.domain.life import History
+from bearing_core.learning.training import train
 from bearing_core.rul.inputs import TREND_INPUTS, feature_table, windows
 from bearing_core.rul.layers import builder
+from bearing_core.rul.monotonicity import rank_features, select_features
 from bearing_core.rul.network import Network, network_series
 from bearing_core.rul.plan import NetworkJob
 from bearing_core.rul.settings import RulSettings
 from bearing_core.rul.timeline import evenly, timelines
-from bearing_core.training import train
 
 WINDOWS_A_LIFE = 512
 BATCH = 64

@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from bearing_core.errors import InputError
+from bearing_core.domain.errors import InputError
 from bearing_core.health.levels import STOPPED_SHARE, main_level
 from bearing_core.rul.timeline import Timeline
 

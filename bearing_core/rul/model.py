@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 from scipy.special import expit
 
-from bearing_core.life import History
+from bearing_core.domain.life import History
 from bearing_core.rul.curve import Curve
 from bearing_core.rul.inputs import curve_inputs, require_features
 from bearing_core.rul.lifetime import Weibull

@@ -37,7 +37,7 @@ class Network:
         """Logit of the life fraction at rows from the onset on, averaged over the seeds. (rows,)."""
         import torch
 
-        from bearing_core.inference import isolated, restore
+        from bearing_core.learning.networks import isolated, restore
         from bearing_core.rul.layers import builder
 
         series, series_rows = network_series(timeline, self.features, self.settings)

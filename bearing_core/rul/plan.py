@@ -4,8 +4,9 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Literal
 
-from bearing_core.errors import Unsupported
-from bearing_core.life import History
+from bearing_core.domain.errors import Unsupported
+from bearing_core.domain.life import History
+from bearing_core.learning.splits import training_bearings
 from bearing_core.rul.settings import Cell, RulSettings
 from bearing_core.rul.timeline import Timeline, timelines
 
@@ -64,26 +65,25 @@ def plan_networks(
     `auto` follows the dataset's split if a failed life is marked `test`, and else leaves one out.
     """
     lives = timelines(histories, settings)
-    everyone = tuple(sorted(lives))
-    test_units = {h.life.bearing.unit for h in histories if h.life.bearing.split == "test"}
-    tested = tuple(name for name in everyone if lives[name].life.bearing.unit in test_units)
+    allowed = training_bearings((history.life.bearing for history in histories), resplit=protocol == "leave_one_out")
+    training = tuple(sorted(allowed & lives.keys()))
+    tested = _without(list(lives), training)
     has_split = any(lives[name].failed for name in tested)
     planner = _Planner(lives, settings, seed)
 
     if protocol == "split" or (protocol == "auto" and has_split):
         if not has_split:
             raise Unsupported('no failed life is marked split = "test"')
-        training = _without(everyone, tested)
         _require(lives, training, 2, "training bearings")
         fold = planner.fold(training, tested)
         return Plan("split", tuple(planner.jobs.values()), (fold,), fold)
 
-    _require(lives, everyone, 3, "bearings")
+    _require(lives, training, 3, "bearings")
     folds = tuple(
-        planner.fold(_without(everyone, group), group, pool=everyone)
-        for group in unit_groups(lives, everyone, MOST_FOLDS)
+        planner.fold(_without(training, group), group, pool=training)
+        for group in unit_groups(lives, training, MOST_FOLDS)
     )
-    final = planner.fold(everyone, ())
+    final = planner.fold(training, ())
     return Plan("leave_one_out", tuple(planner.jobs.values()), folds, final)
 
 
@@ -94,8 +94,8 @@ def unit_groups(
     bearings = [lives[name].life.bearing for name in names]
     failed = sorted((b.id not in first, b.condition or "", b.unit) for b in bearings if lives[b.id].failed)
     units = list(dict.fromkeys(unit for *_, unit in failed))
-    hands = [set(units[start::count]) for start in range(min(count, len(units)))]
-    return [tuple(b.id for b in bearings if b.unit in hand) for hand in hands]
+    groups = [set(units[start::count]) for start in range(min(count, len(units)))]
+    return [tuple(b.id for b in bearings if b.unit in group) for group in groups]
 
 
 def condition_of(timeline: Timeline, settings: RulSettings) -> str:
@@ -115,8 +115,8 @@ class _Planner:
     def fold(self, training: tuple[str, ...], held_out: tuple[str, ...], *, pool: Sequence[str] = ()) -> Fold:
         """`pool` is dealt into validation groups. Folds with one pool share a third of those networks."""
         groups = unit_groups(self.lives, pool or training, VALIDATION_FOLDS)
-        if not all(self._warned(_without(training, group)) for group in groups):
-            groups = unit_groups(self.lives, training, VALIDATION_FOLDS, first=self._warned(training))
+        if not all(self._degraded(_without(training, group)) for group in groups):
+            groups = unit_groups(self.lives, training, VALIDATION_FOLDS, first=self._degraded(training))
         validation = []
         for group in groups:
             rest = _without(training, group)
@@ -133,20 +133,20 @@ class _Planner:
         return Fold(training, held_out, networks, tuple(validation), rivals)
 
     def _networks(self, training: Sequence[str], served: Sequence[str], cell: Cell, denoise: bool) -> dict[str, str]:
-        teachers: dict[str, list[str]] = {}
-        for name in self._warned(training):
-            teachers.setdefault(condition_of(self.lives[name], self.settings), []).append(name)
+        by_condition: dict[str, list[str]] = {}
+        for name in self._degraded(training):
+            by_condition.setdefault(condition_of(self.lives[name], self.settings), []).append(name)
         needed = {condition_of(self.lives[name], self.settings) for name in served}
-        if not needed <= teachers.keys():  # an unseen condition is served by all of them
-            needed = set(teachers)
-        return {condition: self._job(tuple(teachers[condition]), cell, denoise) for condition in sorted(needed)}
+        if not needed <= by_condition.keys():  # an unseen condition is served by all of them
+            needed = set(by_condition)
+        return {condition: self._job(tuple(by_condition[condition]), cell, denoise) for condition in sorted(needed)}
 
     def _job(self, bearings: tuple[str, ...], cell: Cell, denoise: bool) -> str:
         job = NetworkJob(f"{cell}-{len(self.jobs) + 1}", bearings, cell, denoise, self.seed)
         return self.jobs.setdefault((bearings, cell, denoise), job).name
 
-    def _warned(self, names: Sequence[str]) -> list[str]:
-        return [name for name in names if self.lives[name].warned]
+    def _degraded(self, names: Sequence[str]) -> list[str]:
+        return [name for name in names if self.lives[name].degraded]
 
 
 def _without(names: Sequence[str], others: Sequence[str]) -> tuple[str, ...]:
@@ -154,6 +154,6 @@ def _without(names: Sequence[str], others: Sequence[str]) -> tuple[str, ...]:
 
 
 def _require(lives: Mapping[str, Timeline], names: Sequence[str], least: int, what: str) -> None:
-    found = len({lives[name].life.bearing.unit for name in names if lives[name].warned})
+    found = len({lives[name].life.bearing.unit for name in names if lives[name].degraded})
     if found < least:
         raise Unsupported(f"needs {least} {what} that ran to failure after an alarm, and found {found}")

@@ -16,20 +16,20 @@ SEED_SCORES = ["rmse", "mae", "log_time_error", "coverage"]
 
 def score_life(table: pd.DataFrame) -> Scores:
     """Every score of one failed life. Those taken after the alarm are None if it came too late."""
-    warned = table[table["life_fraction_true"] > 0]
-    true = warned["rul_seconds_true"]
-    below, above = np.log(true / warned["rul_low_seconds"]), np.log(warned["rul_high_seconds"] / true)
+    degraded = table[table["life_fraction_true"] > 0]
+    true = degraded["rul_seconds_true"]
+    below, above = np.log(true / degraded["rul_low_seconds"]), np.log(degraded["rul_high_seconds"] / true)
     width = below + above
-    halfway = warned.iloc[np.argsort(np.abs(warned["life_fraction_true"].to_numpy() - 0.5), kind="stable")[:1]]
+    halfway = degraded.iloc[np.argsort(np.abs(degraded["life_fraction_true"].to_numpy() - 0.5), kind="stable")[:1]]
     early = 1 - halfway["rul_seconds"] / halfway["rul_seconds_true"]
     return _plain(
         {
             **fraction_errors(table),
             "log_time_error": log_time_error(table),
-            "coverage": _coverage(warned),
+            "coverage": _coverage(degraded),
             "fleet_life_coverage": _coverage(table[table["life_fraction"].isna() & (table["rul_seconds_true"] > 0)]),
             "interval_ratio": np.exp(width.mean()),
-            "interval_width_seconds": (warned["rul_high_seconds"] - warned["rul_low_seconds"]).mean(),
+            "interval_width_seconds": (degraded["rul_high_seconds"] - degraded["rul_low_seconds"]).mean(),
             "interval_score": (width - MISS_PENALTY * (below.clip(upper=0) + above.clip(upper=0))).mean(),
             "alpha_lambda": (early.abs() <= ALPHA).mean(),
             "late_share": (early < 0).mean(),

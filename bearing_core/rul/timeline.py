@@ -6,9 +6,9 @@ from functools import cached_property
 
 import numpy as np
 
+from bearing_core.domain.life import History, Life
 from bearing_core.health.levels import main_level
 from bearing_core.health.onset import sigma_onset
-from bearing_core.life import History, Life
 from bearing_core.rul.settings import RulSettings
 
 
@@ -57,7 +57,7 @@ class Timeline:
         return self.life.bearing.life == "failed" and self.end_seconds > self.ages[0]
 
     @property
-    def warned(self) -> bool:
+    def degraded(self) -> bool:
         """Whether the life failed, and its onset came first."""
         return self.failed and self.onset is not None and self.ages[self.onset] < self.end_seconds
 
@@ -70,7 +70,7 @@ class Timeline:
     def true_fraction(self) -> np.ndarray:
         """Paper A's label: 1 at the onset, falling linearly to 0 at failure. NaN where there is none."""
         fraction = np.full(len(self.ages), np.nan)
-        if self.warned:
+        if self.degraded:
             fraction[self.onset :] = self.true_seconds[self.onset :] / self.true_seconds[self.onset]
         return fraction
 

@@ -1,1 +1,1 @@
-"""Signal processing: EEMD, IMF selection, envelope spectra and fault frequencies."""
+"""Arrays in, arrays out: EEMD, entropies, statistics, envelope spectra and their lines."""

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from bearing_core.errors import InputError
+from bearing_core.domain.errors import InputError
 
 
 def standardise(signal: np.ndarray, *, min_points: int, max_points: int) -> tuple[np.ndarray, np.ndarray]:

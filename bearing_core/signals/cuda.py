@@ -10,7 +10,7 @@ import numpy as np
 from numba import cuda
 from numba.extending import register_jitable
 
-from bearing_core.errors import InputError
+from bearing_core.domain.errors import InputError
 from bearing_core.signals import lanes
 from bearing_core.signals.sifting import RECORD, extract_mode, most_blocks
 

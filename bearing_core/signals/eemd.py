@@ -6,7 +6,7 @@ from typing import Literal
 import numpy as np
 from numpy.typing import ArrayLike
 
-from bearing_core.errors import InputError
+from bearing_core.domain.errors import InputError
 from bearing_core.signals.batches import standardise
 from bearing_core.signals.lanes import aligned_rows
 from bearing_core.signals.sifting import RECORD, most_blocks, sum_trials

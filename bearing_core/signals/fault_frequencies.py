@@ -2,7 +2,7 @@
 
 import math
 
-from bearing_core.recordings.dataset import Geometry
+from bearing_core.domain.bearing import Geometry
 
 ELEMENTS = ("outer", "inner", "ball", "cage")
 # In fewer turns of the shaft, a fault line cannot be told from the shaft harmonics on either side of it.

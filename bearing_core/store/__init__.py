@@ -1,1 +1,1 @@
-"""The object store: feature cache, model bundles, runs and promotion."""
+"""The object store: the feature cache, models, runs and champions. It keeps things, and computes nothing."""

@@ -3,7 +3,7 @@
 from dataclasses import asdict, dataclass
 from datetime import UTC, datetime
 
-from bearing_core.errors import Damaged
+from bearing_core.domain.errors import Damaged
 from bearing_core.store.layout import Store, slug
 from bearing_core.store.runs import Summary
 

@@ -19,7 +19,7 @@ import pydantic_core
 import xxhash
 from pydantic import BaseModel, ConfigDict, TypeAdapter
 
-from bearing_core.errors import Damaged
+from bearing_core.domain.errors import Damaged
 
 Value = TypeVar("Value")
 
@@ -83,7 +83,7 @@ def digest(*values: object) -> str:
     document, arrays = to_parts(values)
     hasher = xxhash.xxh3_128(document.encode())
     for array in arrays.values():
-        hasher.update(array.tobytes())
+        hasher.update(array.data)
     return hasher.hexdigest()
 
 

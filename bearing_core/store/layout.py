@@ -18,8 +18,8 @@ from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from typing import Any
 
-from bearing_core import storage
-from bearing_core.errors import Damaged, InputError
+from bearing_core import filesystem
+from bearing_core.domain.errors import Damaged, InputError
 from bearing_core.store.codec import Value, decode, digest, encode, to_json
 
 FORMAT_VERSION = 1
@@ -36,13 +36,13 @@ class Store:
         return Store(f"{self.uri}/{name}")
 
     def names(self) -> list[str]:
-        return storage.list_names(self.uri)
+        return filesystem.list_names(self.uri)
 
     def save(self, name: str, value: object) -> None:
-        storage.write(self.at(name).uri, encode(value))
+        filesystem.write(self.at(name).uri, encode(value))
 
     def load(self, name: str, kind: type[Value]) -> Value:
-        return decode(kind, storage.read(self.at(name).uri))
+        return decode(kind, filesystem.read(self.at(name).uri))
 
     def recall(self, name: str, kind: type[Value]) -> Value | None:
         """A cached value, or None if it is absent or damaged."""
@@ -51,27 +51,27 @@ class Store:
         return None
 
     def write_json(self, name: str, value: object, *, exclusive: bool = False) -> None:
-        storage.write(self.at(name).uri, to_json(value), exclusive=exclusive)
+        filesystem.write(self.at(name).uri, to_json(value), exclusive=exclusive)
 
     def read_json(self, name: str) -> dict[str, Any]:
         uri = self.at(name).uri
         with suppress(ValueError):
-            if isinstance(document := json.loads(storage.read(uri)), dict):
+            if isinstance(document := json.loads(filesystem.read(uri)), dict):
                 return document
         raise Damaged(f"{uri} is damaged: it is not a JSON object")
 
 
 def open_store(location: str, *, create: bool = False) -> Store:
     """The store at a folder or `s3://` prefix, once its format has been checked."""
-    store = Store(storage.absolute(location))
+    store = Store(filesystem.absolute(location))
     try:
         if create and MARKER not in store.names():
             store.write_json(MARKER, {"format": FORMAT_VERSION})
         check_format(store.read_json(MARKER), store.uri)
         if create:  # a run must not find out only at its end that it cannot write or promote
             probe = store.at(f"work/probe-{uuid.uuid4().hex}").uri
-            storage.write(probe, b"probe", exclusive=True)
-            storage.remove(probe)
+            filesystem.write(probe, b"probe", exclusive=True)
+            filesystem.remove(probe)
     except FileNotFoundError:
         problem = "its bucket does not exist" if create else "`bearing run DATA` makes one, and --store names another"
         raise InputError(f"there is no store at {store.uri}: {problem}") from None

@@ -7,11 +7,11 @@ from contextlib import contextmanager, suppress
 from datetime import UTC, datetime, timedelta
 from functools import cache
 from pathlib import Path
-from typing import Any
+from typing import Any, TypedDict, cast
 
 import bearing_core
-from bearing_core import storage
-from bearing_core.errors import Damaged, InputError, StorageError
+from bearing_core import filesystem
+from bearing_core.domain.errors import Damaged, InputError, StorageError
 from bearing_core.store.codec import digest
 from bearing_core.store.layout import Store
 
@@ -21,7 +21,37 @@ ABANDONED_AFTER = timedelta(days=7)
 
 UNDECIDED = "the run ended before it was decided"
 
-Summary = dict[str, Any]
+
+class FleetSummary(TypedDict):
+    """What `bearing predict --json` prints of a fleet."""
+
+    dataset: str
+    simulated: bool
+    bearings: dict[str, dict[str, Any]]
+    """Each one's `BearingState`, with the fields that the release which wrote it had."""
+    rejected: list[dict[str, Any]]
+    notes: list[str]
+
+
+class Summary(FleetSummary):
+    """The stored form of `summary.json`."""
+
+    run_id: str
+    uri: str
+    report: str
+    promoted: bool
+    promotion_reason: str
+    snapshots: dict[str, int]
+    stages: dict[str, str]
+    rul: dict[str, Any] | None
+    diagnosis: dict[str, Any] | None
+    out_of_fold: dict[str, float]
+    data: str
+    data_fingerprint: str
+    inputs_key: str
+    settings: dict[str, Any]
+    versions: dict[str, str]
+    seconds: dict[str, float]
 
 
 def new_run_id() -> str:
@@ -38,7 +68,7 @@ def run_folder(store: Store, run_id: str) -> Store:
 def read_summary(store: Store, run_id: str) -> Summary:
     """A finished run's summary."""
     try:
-        return run_folder(store, run_id).read_json(SUMMARY)
+        return _read_summary(run_folder(store, run_id))
     except FileNotFoundError:
         raise InputError(f"{store.uri} has no finished run {run_id}; `bearing runs` lists them") from None
 
@@ -47,7 +77,7 @@ def finished_runs(store: Store) -> Iterator[Summary]:
     """Summaries, newest first. The summary is written last, so a folder without one is no run."""
     for run_id in reversed(store.at("runs").names()):
         with suppress(FileNotFoundError, NotADirectoryError, Damaged):
-            yield store.read_json(f"runs/{run_id}/{SUMMARY}")
+            yield _read_summary(store.at(f"runs/{run_id}"))
 
 
 def inputs_key(*inputs: object) -> str:
@@ -61,15 +91,22 @@ def scratch_space(store: Store, run_id: str) -> Iterator[None]:
     work = store.at("work")
     for name in work.names():
         if name < _stamp(datetime.now(UTC) - ABANDONED_AFTER):
-            storage.remove(work.at(name).uri)
+            filesystem.remove(work.at(name).uri)
     try:
         yield
     except StorageError:
         raise  # tidying would only wait out the same outage again
     except BaseException:
-        storage.remove(work.at(run_id).uri)
+        filesystem.remove(work.at(run_id).uri)
         raise
-    storage.remove(work.at(run_id).uri)
+    filesystem.remove(work.at(run_id).uri)
+
+
+def _read_summary(folder: Store) -> Summary:
+    document = folder.read_json(SUMMARY)
+    if missing := sorted(Summary.__required_keys__ - document.keys()):
+        raise Damaged(f"{folder.uri}/{SUMMARY} is damaged: it lacks {', '.join(missing)}")
+    return cast(Summary, document)
 
 
 def _stamp(moment: datetime) -> str:

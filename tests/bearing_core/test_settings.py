@@ -4,7 +4,7 @@ from pathlib import Path
 import pytest
 
 from bearing_core import InputError
-from bearing_core.grid import settings_toml
+from bearing_core.retraining.grid import settings_toml
 from bearing_core.settings import Settings, flatten, load_settings
 
 

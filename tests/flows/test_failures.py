@@ -12,7 +12,7 @@ SLOWER = options(QUICK | {"eemd.trials": 60})
 
 
 def entries(store):
-    return len(list((store / "cache/snapshots").rglob("*.npz")))
+    return len(list((store / "cache/measurements").rglob("*.npz")))
 
 
 def test_a_killed_worker_changes_nothing(trained, fleet, tmp_path, prefect_env):

@@ -32,7 +32,7 @@ def test_a_killed_grid_computes_features_once_and_trains_only_the_missing_points
 
     assert summary["points"] == {"total": 48, "trained": 48 - len(before), "reused": len(before), "failed": 0}
     assert before.items() < finished().items()
-    assert (summary["snapshots"]["computed"], len(list(store.glob("cache/snapshots/*/*.npz")))) == (0, SNAPSHOTS)
+    assert (summary["snapshots"]["computed"], len(list(store.glob("cache/measurements/*/*.npz")))) == (0, SNAPSHOTS)
     board = pd.read_csv(Path(summary["uri"], "leaderboard.csv"))
     assert board["log_time_error"].is_monotonic_increasing
     assert load_settings(config=summary["best_config"]).rul.hidden == board["rul.hidden"][0]

@@ -12,9 +12,9 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import tomli_w
+from bearing_core.recordings.synthesis import simulate_snapshot
 
 from bearing_core.recordings.dataset import Geometry
-from bearing_core.recordings.synthesis import simulate_snapshot
 
 GEOMETRY = Geometry(balls=8, ball_diameter=7.92, pitch_diameter=34.55)
 QUICK = ("eemd.trials=4", "rul.steps=10", "rul.seeds=1", "diagnosis.repeats=1", "diagnosis.selected_features=6")

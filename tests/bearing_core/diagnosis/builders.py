@@ -5,13 +5,13 @@ import zlib
 import numpy as np
 import pandas as pd
 
-from bearing_core.diagnosis.examples import label_examples
-from bearing_core.diagnosis.learners import fit_learner
-from bearing_core.diagnosis.settings import DiagnosisSettings
-from bearing_core.diagnosis.stacking import fit_stack
-from bearing_core.diagnosis.trials import LEARNERS, plan_trial
-from bearing_core.life import History, Life, Segments
-from bearing_core.recordings.dataset import Bearing, Geometry
+from bearing_core.diagnosis.stack.examples import label_examples
+from bearing_core.diagnosis.stack.learners import fit_learner
+from bearing_core.diagnosis.stack.settings import DiagnosisSettings
+from bearing_core.diagnosis.stack.stacking import fit_stack
+from bearing_core.diagnosis.stack.trials import LEARNERS, plan_trial
+from bearing_core.domain.bearing import Bearing, Geometry
+from bearing_core.domain.life import History, Life, Segments
 
 XJTU_SY = Geometry(balls=8, ball_diameter=7.92, pitch_diameter=34.55)
 CWRU = Geometry(balls=9, ball_diameter=7.94, pitch_diameter=39.04)

@@ -2,8 +2,8 @@ from pathlib import Path
 
 import pytest
 
-from bearing_core.diagnosis.evidence import measure_evidence
 from bearing_core.diagnosis.verdict import judge_bearing, judge_recording
+from bearing_core.extractors.envelope import measure_evidence
 from bearing_core.recordings.discovery import open_dataset
 from bearing_core.recordings.waveforms import read_waveform
 from tests.bearing_core.diagnosis.builders import history

@@ -3,8 +3,8 @@
 import numpy as np
 import pandas as pd
 
-from bearing_core.life import Life, Segments
-from bearing_core.recordings.dataset import Bearing
+from bearing_core.domain.bearing import Bearing
+from bearing_core.domain.life import Life, Segments
 
 
 def table_life(features, level=None):

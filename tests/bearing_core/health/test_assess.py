@@ -6,10 +6,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from bearing_core.domain.bearing import Sensor
+from bearing_core.domain.life import History
 from bearing_core.health.assess import assess
 from bearing_core.health.settings import PAPER, HealthSettings
-from bearing_core.life import History
-from bearing_core.recordings.dataset import Sensor
 from bearing_core.store import codec
 from tests.alarm_windows import XJTU_SY
 from tests.bearing_core.health.lives import cut, noisy, table_life, waveform_life

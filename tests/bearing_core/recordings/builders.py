@@ -4,7 +4,7 @@ import io
 
 import numpy as np
 
-from bearing_core.recordings.dataset import Sensor
+from bearing_core.domain.bearing import Sensor
 from bearing_core.recordings.discovery import open_dataset
 from bearing_core.recordings.waveforms import read_waveform
 

@@ -9,13 +9,13 @@ import tomli_w
 from hypothesis import given
 from hypothesis import strategies as st
 
-from bearing_core import storage
-from bearing_core.errors import InputError
-from bearing_core.recordings.dataset import Bearing, Geometry, Sensor
+from bearing_core import filesystem
+from bearing_core.domain.bearing import Bearing, Geometry, Sensor
+from bearing_core.domain.errors import InputError
+from bearing_core.filesystem import ListedFile
 from bearing_core.recordings.description import BearingEntry, Description
 from bearing_core.recordings.discovery import Undescribed, open_dataset
 from bearing_core.recordings.numbering import number_files
-from bearing_core.storage import Entry
 from bearing_core.store.layout import MARKER
 from tests.bearing_core.recordings.builders import DEFAULTS, PUMP, clock, described, put
 
@@ -147,7 +147,7 @@ def test_a_replaced_bearing_starts_a_new_clock(tmp_path):
 def test_later_files_change_no_earlier_snapshot(numbers, timed, data):
     start = datetime(2024, 1, 1)
     names = [f"{start + timedelta(hours=n):%Y%m%d_%H%M%S}" if timed else n for n in sorted(numbers)]
-    files = [Entry(f"/pump/{name}.csv", 1, "") for name in names]
+    files = [ListedFile(f"/pump/{name}.csv", 1, "") for name in names]
     entry = BearingEntry(id="pump", files="*.csv", interval_seconds=3600)
     whole, _ = number_files(data.draw(st.permutations(files)), entry)
     cut = data.draw(st.integers(1, len(files)))
@@ -190,10 +190,10 @@ def test_files_may_lie_outside_the_folder(tmp_path):
 
 def test_an_s3_prefix_opens_like_a_folder(tmp_path, monkeypatch):
     pump(tmp_path, [1, 3])
-    local, remote, list_files = str(tmp_path), "s3://plant/hall", storage.list_files
+    local, remote, list_files = str(tmp_path), "s3://plant/hall", filesystem.list_files
     listed = [file._replace(uri=file.uri.replace(local, remote)) for file in list_files(local)]
-    monkeypatch.setattr(storage, "list_files", {remote: listed}.__getitem__)
-    monkeypatch.setattr(storage, "read", lambda uri, limit: Path(uri.replace(remote, local)).read_bytes())
+    monkeypatch.setattr(filesystem, "list_files", {remote: listed}.__getitem__)
+    monkeypatch.setattr(filesystem, "read", lambda uri, limit: Path(uri.replace(remote, local)).read_bytes())
     for uri in (remote + "/", remote + "/dataset.toml"):
         dataset = open_dataset(uri)
         assert (dataset.name, clock(dataset)) == ("hall", [(1, 0), (3, 120)])
@@ -210,8 +210,10 @@ def test_opening_lists_once_and_reads_only_the_description(tmp_path, monkeypatch
     pump(tmp_path, range(20))
     calls = []
     for name in ("list_files", "read"):
-        real = getattr(storage, name)
-        monkeypatch.setattr(storage, name, lambda uri, real=real, **options: calls.append(uri) or real(uri, **options))
+        real = getattr(filesystem, name)
+        monkeypatch.setattr(
+            filesystem, name, lambda uri, real=real, **options: calls.append(uri) or real(uri, **options)
+        )
     open_dataset(tmp_path)
     assert calls == [str(tmp_path), str(tmp_path / "dataset.toml")]
 
@@ -233,7 +235,7 @@ def test_opening_lists_once_and_reads_only_the_description(tmp_path, monkeypatch
         (DEFAULTS + PUMP.replace("*.csv", "*.mat"), r"'pump/\*.mat' matches no recording"),
         (DEFAULTS + PUMP + PUMP.replace("pump", "fan") + "life = 'failed'", "'fan'.*matches no recording"),
         (DEFAULTS + PUMP.replace("pump/", "*/"), r"copy/01.csv and .*pump/1.csv are both snapshot 1"),
-        (DEFAULTS + PUMP.replace("*", "[9-0]"), "files"),
+        (DEFAULTS + PUMP.replace("*", "[9-0]"), "matches no recording"),
         (
             DEFAULTS + PUMP + "split='test'\n[[bearing]]\nid='b'\nunit='pump'\nsplit='train'",
             "both train and test",
@@ -286,7 +288,8 @@ def test_any_description_opens_or_is_an_input_error(top, entry):
     with tempfile.TemporaryDirectory() as parent, suppress(InputError):
         folder = Path(parent) / "data"
         put(folder, ["1.csv", "2.csv"])
-        ages = [age for files in described(folder, tomli_w.dumps(keys | top)).files.values() for *_, age, _ in files]
+        listed = described(folder, tomli_w.dumps(keys | top)).files.values()
+        ages = [file.age_seconds for files in listed for file in files]
         assert ages == sorted(ages)
         assert ages[0] >= 0
 

@@ -2,8 +2,8 @@ import json
 
 import pytest
 
-from bearing_core import storage
-from bearing_core.errors import InputError
+from bearing_core import filesystem
+from bearing_core.domain.errors import InputError
 from bearing_core.recordings.inspection import check_readable, inspect_dataset
 from tests.bearing_core.recordings.builders import DEFAULTS, PUMP, described, put, rows
 
@@ -16,8 +16,8 @@ def test_inspection_reads_two_files_and_finds_the_rest_by_size(tmp_path, monkeyp
     put(tmp_path, ["pump/4.csv"])
     put(tmp_path, ["pump/5.csv", "pump/12.csv"], rows()[:200])
     dataset = described(tmp_path, DEFAULTS + "level_channels = [1]\n" + PUMP + "rpm = 1500")
-    uris, read = [], storage.read
-    monkeypatch.setattr(storage, "read", lambda uri: uris.append(uri) or read(uri))
+    uris, read = [], filesystem.read
+    monkeypatch.setattr(filesystem, "read", lambda uri: uris.append(uri) or read(uri))
     found = json.loads(json.dumps(inspect_dataset(dataset)))
     assert uris == [str(tmp_path / "pump/1.csv"), str(tmp_path / "pump/12.csv")]
     expected = {"snapshots": 12, "points": 600, "life": "running", "sample_rate": 1000, "rpm": 1500}

@@ -1,6 +1,6 @@
 import pytest
 
-from bearing_core.errors import InputError
+from bearing_core.domain.errors import InputError
 from tests.bearing_core.recordings.builders import clock, described, put
 
 PUMP = 'sample_rate = 1000\n[[bearing]]\nid = "pump"\nfiles = "**/*.csv"\n'

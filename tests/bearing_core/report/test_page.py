@@ -1,8 +1,15 @@
+import shutil
+
 import pytest
 
+from bearing_core import load_model, open_dataset
+from bearing_core.domain.durations import duration
+from bearing_core.monitoring.findings import Findings, with_exhibits
+from bearing_core.monitoring.prediction import judge_fleet, plan_for
+from bearing_core.recordings.dataset import DataFacts
 from bearing_core.report import papers
+from bearing_core.report.page import render_report
 from bearing_core.report.scores import comparison_rows
-from bearing_core.report.wording import by_urgency, duration
 from flows.artifacts import code_span
 from tests.harness import LIVES, MARKUP_NAME, RATE, bearing
 
@@ -41,22 +48,6 @@ def test_predict_and_diagnose_write_their_parts(browser, store, fleet, tmp_path)
     assert visit(browser, tmp_path / "one.html").inner_text("h1") == "Diagnosis: outer"
 
 
-def test_the_most_urgent_bearing_comes_first():
-    def state(status, low=None, alarm=None, life="running", fault=None):
-        return dict(status=status, rul_low_seconds=low, health=0.5, alarm_snapshot=alarm, life=life, fault=fault)  # noqa: C408
-
-    states = {
-        "soon": state("alarm", 60, 5),
-        "stopped in alarm": state("stopped", 90, 5),
-        "later": state("alarm", 600, 5),
-        "damaged from the start": state("healthy", fault="inner"),
-        "blind": state("bad_data"),
-        "gone": state("alarm", 1, 5, "failed"),
-        "fine": state("healthy", 10),
-    }
-    assert by_urgency(dict(reversed(states.items()))) == list(states)
-
-
 def test_the_papers_figures_stand_only_beside_the_whole_real_set():
     ours = {"rmse": 0.3, "mae": 0.2}
     comparison = {method: {**ours, "bearings": {"Bearing1_3": ours}} for method in papers.METHODS}
@@ -68,3 +59,21 @@ def test_the_papers_figures_stand_only_beside_the_whole_real_set():
 def test_durations_and_code_spans():
     assert [duration(seconds) for seconds in (5, 150, 7200 * 6, 86400 * 30)] == ["5 s", "2.5 min", "12 h", "30 days"]
     assert code_span("a`b\n# c") == "`` a`b # c ``"
+
+
+def test_a_report_is_drawn_with_the_recordings_gone(store, fleet, tmp_path):
+    data = shutil.copytree(fleet, tmp_path / "data")
+    dataset, predictor = open_dataset(data), load_model(store)
+    model = predictor.model_for(dataset)
+    plans = plan_for(model, dataset)
+
+    def page():
+        outlooks = judge_fleet(predictor.store, model, plans, workers=1)
+        findings = Findings(DataFacts.of(dataset), model, outlooks, stages={"health": "done"})
+        return render_report(with_exhibits(findings, predictor.store, plans)).decode()
+
+    before = page()
+    shutil.rmtree(data)
+    assert page() == before
+    assert before.count("<figcaption>Envelope spectrum") == len(LIVES)
+    assert "the three that Kρ keeps" in before

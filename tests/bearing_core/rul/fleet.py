@@ -5,9 +5,9 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from bearing_core.features.names import LONG_SEGMENT_COLUMNS
-from bearing_core.life import History, Life, Segments
-from bearing_core.recordings.dataset import Bearing
+from bearing_core.domain.bearing import Bearing
+from bearing_core.domain.life import History, Life, Segments
+from bearing_core.extractors.denoised import DENOISED
 from bearing_core.rul.evaluation import evaluate
 from bearing_core.rul.fitting import train_network
 from bearing_core.rul.plan import plan_networks
@@ -27,9 +27,9 @@ def history(name, healthy=40, worn=30, *, alarm=True, waveforms=False, ages=None
     features = pd.DataFrame({"rms": level, "peak": 3 * level, "noise": rng.normal(size=len(rows)), "zero": 0.0})
     segments = None
     if waveforms:
-        values = np.repeat(level, 2)[:, None] * rng.uniform(0.9, 1.1, (2 * len(rows), len(LONG_SEGMENT_COLUMNS)))
-        segments = Segments(LONG_SEGMENT_COLUMNS, values.astype(np.float32), np.repeat(rows, 2))
-        features = pd.DataFrame((values[::2] + values[1::2]) / 2, columns=LONG_SEGMENT_COLUMNS)
+        values = np.repeat(level, 2)[:, None] * rng.uniform(0.9, 1.1, (2 * len(rows), len(DENOISED.columns)))
+        segments = Segments(DENOISED.columns, values.astype(np.float32), np.repeat(rows, 2))
+        features = pd.DataFrame((values[::2] + values[1::2]) / 2, columns=DENOISED.columns)
     life = Life(
         Bearing(**{"id": name, "unit": name, "life": "failed"} | bearing),
         pd.DataFrame({"snapshot": rows + 1, "age_seconds": 60.0 * rows if ages is None else ages}),

@@ -5,9 +5,9 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from bearing_core.rul.result import RulResult
+from bearing_core.rul.evaluation import RulResult
 from bearing_core.rul.settings import RulSettings
-from bearing_core.store.codec import decode, encode, to_parts
+from bearing_core.store.codec import decode, digest, encode, to_parts
 from tests.bearing_core.rul.fleet import QUICK, QUICK_PAPER, fleet, head, history, run, with_level
 
 PREDICTED = ["life_fraction", "rul_seconds", "rul_low_seconds", "rul_high_seconds"]
@@ -139,3 +139,12 @@ def test_the_paper_preset():
     whole = result.model.predict(unseen)
     assert whole["life_fraction"][40:].between(0, 1).all()
     pd.testing.assert_frame_equal(result.model.predict(head(unseen, 43)), whole[:43], rtol=1e-10)
+
+
+@pytest.mark.parametrize("protocol", ["auto", "leave_one_out"])
+def test_a_running_test_bearing_changes_no_fitted_parameter(protocol):
+    def fitted(*others):
+        return digest(run([*fleet(3), *others], protocol=protocol).model)
+
+    young, old = (history("pump", healthy, life="running", split="test") for healthy in (20, 900))
+    assert fitted(young) == fitted(old) == fitted() != fitted(history("pump", 900, life="running"))

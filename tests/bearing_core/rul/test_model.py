@@ -6,8 +6,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from bearing_core.errors import InputError
-from bearing_core.life import History
+from bearing_core.domain.errors import InputError
+from bearing_core.domain.life import History
 from bearing_core.rul.model import RulModel
 from bearing_core.store.codec import decode, encode
 from tests.bearing_core.rul.fleet import fleet, head, history, run, with_level

@@ -6,8 +6,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from bearing_core.errors import Unsupported
-from bearing_core.recordings.dataset import Rejection
+from bearing_core.domain.errors import Unsupported
+from bearing_core.domain.life import Rejection
 from bearing_core.rul.plan import Plan, plan_networks
 from bearing_core.store.codec import decode, encode
 from tests.bearing_core.rul.fleet import QUICK, QUICK_PAPER, fleet, head, history
@@ -105,5 +105,5 @@ def test_a_trend_table_has_no_denoised_rival():
 
 
 def test_plans_and_results_load_without_torch():
-    script = "import sys, bearing_core.rul.plan, bearing_core.rul.result; sys.exit('torch' in sys.modules)"
+    script = "import sys, bearing_core.rul.plan, bearing_core.rul.evaluation; sys.exit('torch' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", script]).returncode == 0

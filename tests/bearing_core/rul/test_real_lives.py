@@ -1,8 +1,8 @@
 import pytest
 
+from bearing_core.domain.life import Life
 from bearing_core.health.assess import assess
 from bearing_core.health.settings import HealthSettings
-from bearing_core.life import Life
 from bearing_core.recordings.discovery import open_dataset
 from bearing_core.rul.settings import RulSettings
 from tests.bearing_core.rul.fleet import run

@@ -1,6 +1,6 @@
 import pytest
 
-from bearing_core.recordings.dataset import Geometry
+from bearing_core.domain.bearing import Geometry
 from bearing_core.signals.fault_frequencies import fault_frequencies
 
 

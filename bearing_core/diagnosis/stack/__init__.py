@@ -1,0 +1,1 @@
+"""Paper B's classifier: 30 sets of HMMs under an LSTM."""

@@ -1,0 +1,34 @@
+"""What the product says of one bearing at its newest snapshot."""
+
+from dataclasses import dataclass, field
+
+
+@dataclass(frozen=True, kw_only=True)
+class BearingState:
+    """The fields of `bearing predict --json`, which docs/results.md explains. What is not known is None."""
+
+    snapshots: int
+    rejected: int
+    life: str
+    status: str
+    snapshot: int | None = None
+    age_seconds: float | None = None
+    time: str | None = None
+    health: float | None = None
+    alarm_snapshot: int | None = None
+    alarm_time: str | None = None
+    fault: str | None = None
+    fault_reason: str = ""
+    evidence: dict[str, dict[str, float | None]] = field(default_factory=dict)
+    stack_fault: str | None = None
+    stack_probability: float | None = None
+    life_fraction: float | None = None
+    rul_seconds: float | None = None
+    rul_low_seconds: float | None = None
+    rul_high_seconds: float | None = None
+    rul_basis: str | None = None
+
+    @property
+    def is_faulty(self) -> bool:
+        """Whether an element has been named."""
+        return self.fault not in (None, "normal", "uncertain")

@@ -1,0 +1,59 @@
+"""Settings of the decomposition and the features."""
+
+from typing import Literal
+
+from pydantic import Field
+
+from bearing_core.domain.strict import Strict
+
+# Of the features that models are trained on. A model that needs another is refused.
+ALGORITHM_VERSION = 1
+LONG_POINTS = 4096
+SHORT_POINTS = 1024
+IMFS_DESCRIBED = 4
+
+
+class EemdSettings(Strict):
+    """Ensemble empirical mode decomposition."""
+
+    trials: int = Field(100, ge=1, le=10_000)
+    """Noisy copies of each segment that are decomposed and averaged."""
+    noise: float = Field(0.3, ge=0, le=10)
+    """The added noise, as a share of the segment's standard deviation."""
+    imfs: int = Field(9, ge=IMFS_DESCRIBED, le=16)
+    """Intrinsic mode functions per segment."""
+    siftings: int = Field(10, ge=1, le=1000)
+    """Siftings per IMF."""
+    seed: int = Field(0, ge=0, lt=2**32)
+    """Seeds the added noise. It is apart from the run's seed, so that a new seed reuses the features."""
+    engine: Literal["native", "pyemd"] = "native"
+    """`pyemd` is the slow reference."""
+    device: Literal["auto", "cpu", "cuda"] = "auto"
+    """Where the native engine runs. `auto` is the CPU; `cuda` needs the `gpu` extra."""
+
+
+class FeatureSettings(Strict):
+    """What is measured on each snapshot."""
+
+    imf_choice: Literal["first", "correlated"] = "first"
+    """The four IMFs described for health and diagnosis: the first, or each segment's most correlated."""
+    sample_rate: float | None = Field(None, gt=0)
+    """The rate in Hz that all recordings are brought to. By default, the dataset's lowest."""
+
+
+PAPER: dict[str, object] = {"imf_choice": "correlated"}
+
+
+class Recipe(Strict):
+    """How a dataset's snapshots are decomposed. A model keeps it, so that it gets the features it was trained on."""
+
+    eemd: EemdSettings
+    imf_choice: Literal["first", "correlated"]
+    sample_rate: float
+    hop: int
+    """Points from one short segment to the next."""
+    version: int = ALGORITHM_VERSION
+
+    def on_any_device(self) -> "Recipe":
+        """The same features, for a machine that may have no GPU."""
+        return self.model_copy(update={"eemd": self.eemd.model_copy(update={"device": "auto"})})

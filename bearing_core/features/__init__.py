@@ -1,1 +1,0 @@
-"""Features of one snapshot, and their ranking."""

@@ -1,0 +1,1 @@
+"""What the stages learn with: the GMM-HMM, Lightning training, and which bearings may train."""

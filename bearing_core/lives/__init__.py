@@ -1,0 +1,1 @@
+"""From a dataset's listing, through the extractors and the cache, to each bearing's life."""

@@ -1,0 +1,121 @@
+"""What it takes to load each life of a dataset, worked out from its listing alone."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from bearing_core.domain.bearing import Bearing
+from bearing_core.domain.errors import InputError
+from bearing_core.extractors.denoised import DENOISED
+from bearing_core.extractors.envelope import ENVELOPE
+from bearing_core.extractors.imfs import IMFS
+from bearing_core.extractors.levels import LEVELS
+from bearing_core.extractors.settings import SHORT_POINTS, Recipe
+from bearing_core.recordings.dataset import Dataset, SnapshotFile, Trend
+from bearing_core.recordings.waveforms import READER_VERSION
+from bearing_core.settings import Settings
+from bearing_core.store.codec import digest
+
+EXTRACTORS = (LEVELS, ENVELOPE, DENOISED, IMFS)
+# A block is a few seconds of work.
+BLOCK_POINTS, BLOCK_FILES = 2**20, 256
+BYTES_PER_POINT = {".npy": 4, ".wav": 2, ".mat": 8, ".parquet": 4}
+TEXT_BYTES_PER_POINT = 16
+
+
+@dataclass(frozen=True)
+class BlockPlan:
+    """Consecutive files of one bearing, and the name of their block."""
+
+    name: str
+    files: tuple[SnapshotFile, ...]
+    points: int
+    """About how many they hold."""
+
+
+@dataclass(frozen=True)
+class LifePlan:
+    """All that a worker needs to load one life: blocks and their recipe, or rows of a trend table."""
+
+    bearing: Bearing
+    recipe: Recipe | None
+    blocks: tuple[BlockPlan, ...]
+    trend: Trend | None
+
+    @property
+    def files(self) -> list[SnapshotFile]:
+        return [file for block in self.blocks for file in block.files]
+
+    @property
+    def overlap(self) -> int:
+        """How many following short segments share points with each one."""
+        return SHORT_POINTS // self.recipe.hop - 1 if self.recipe else 0
+
+
+def plan_lives(dataset: Dataset, recipe: Recipe | None) -> list[LifePlan]:
+    """One plan for each bearing. Nothing is read."""
+    return [
+        LifePlan(
+            bearing,
+            recipe,
+            tuple(_plan_blocks(bearing, dataset.files[bearing.id], recipe)) if recipe else (),
+            dataset.trends.get(bearing.id),
+        )
+        for bearing in dataset.bearings
+    ]
+
+
+def choose_recipe(dataset: Dataset, settings: Settings) -> Recipe | None:
+    """One recipe for every bearing, or else rate and hop would give a class away. None for a trend table."""
+    rates = [bearing.sensor.sample_rate for bearing in dataset.bearings if bearing.sensor]
+    if not rates:
+        return None
+    # A test recording lasts seconds. Its segments overlap, or a class would have too few to split.
+    labelled = {bearing.life for bearing in dataset.bearings if bearing.fault}
+    recipe = Recipe(
+        eemd=settings.eemd,
+        imf_choice=settings.features.imf_choice,
+        sample_rate=settings.features.sample_rate or min(rates),
+        hop=SHORT_POINTS // 4 if labelled == {"none"} else SHORT_POINTS,
+    )
+    check_rates(dataset, recipe, wanted_by="features.sample_rate")
+    return recipe
+
+
+def check_rates(dataset: Dataset, recipe: Recipe, *, wanted_by: str) -> None:
+    """Raise InputError if a bearing was recorded too slowly for `recipe`."""
+    for bearing in dataset.bearings:
+        if bearing.sensor and bearing.sensor.sample_rate < recipe.sample_rate:
+            raise InputError(
+                f"{bearing.id} has a sample rate of {bearing.sensor.sample_rate:g} Hz, and {wanted_by} needs "
+                f"{recipe.sample_rate:g} Hz or more: resampling cannot restore the missing band"
+            )
+
+
+def reading_key(bearing: Bearing, recipe: Recipe) -> str:
+    """Changes with anything but the files themselves that could change what is measured on them."""
+    versions = {extractor.name: extractor.version for extractor in EXTRACTORS}
+    shaft = bearing.rpm, bearing.rpm_range, bearing.pulses_per_turn, bearing.geometry, bearing.fault_orders
+    return digest(READER_VERSION, versions, recipe.on_any_device(), bearing.sensor, shaft)
+
+
+def place_of(name: str) -> str:
+    """What a block shares with those that it supersedes: how it was read, and its first file."""
+    return name.partition("-")[0]
+
+
+def _plan_blocks(bearing: Bearing, files: Sequence[SnapshotFile], recipe: Recipe) -> Iterator[BlockPlan]:
+    """Cut a life into blocks, from its start, so that a new snapshot changes only the last."""
+    reading = reading_key(bearing, recipe)
+    start = points = 0
+    for end, file in enumerate(files, 1):
+        points += (bearing.sensor and bearing.sensor.points) or _likely_points(file)
+        if points >= BLOCK_POINTS or end - start == BLOCK_FILES or end == len(files):
+            members = tuple(files[start:end])
+            listing = digest([(member.uri, member.version, member.conditions) for member in members])
+            yield BlockPlan(f"{digest(reading, members[0].uri)}-{listing}.npz", members, points)
+            start, points = end, 0
+
+
+def _likely_points(file: SnapshotFile) -> int:
+    suffix = file.uri[file.uri.rfind(".") :].lower()
+    return file.size // BYTES_PER_POINT.get(suffix, TEXT_BYTES_PER_POINT) + 1

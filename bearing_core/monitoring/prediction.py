@@ -1,0 +1,122 @@
+"""Judging a fleet with a stored model: no server, no cluster and no training data."""
+
+import os
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import asdict, dataclass, replace
+
+import pandas as pd
+
+from bearing_core.domain.errors import InputError
+from bearing_core.extractors.settings import ALGORITHM_VERSION
+from bearing_core.health.assess import assess
+from bearing_core.lives.loading import load_life
+from bearing_core.lives.measuring import fill_block, pending_blocks
+from bearing_core.lives.plans import LifePlan, check_rates, plan_lives
+from bearing_core.monitoring.outlook import Outlook, judge, require_usable, without_old_segments
+from bearing_core.recordings.dataset import Dataset
+from bearing_core.recordings.discovery import open_dataset
+from bearing_core.store.champions import champion_of, champions
+from bearing_core.store.layout import Store, open_store
+from bearing_core.store.models import Model, read_model
+from bearing_core.store.runs import new_run_id, read_summary
+
+# Each thread holds one recording and its scratch space.
+MOST_THREADS = 8
+
+
+@dataclass(frozen=True)
+class Predictor:
+    """A store's champions, or one chosen model."""
+
+    store: Store
+    chosen: Model | None
+
+    def predict(self, dataset: Dataset | str | os.PathLike[str], *, workers: int | None = None) -> pd.DataFrame:
+        """One row a bearing, at its newest snapshot, with the fields of `bearing predict --json`.
+
+        Rows are indexed by the bearing's id, which the column `bearing` repeats; `model` names the run.
+        """
+        dataset = dataset if isinstance(dataset, Dataset) else open_dataset(dataset)
+        model = self.model_for(dataset)
+        outlooks = judge_fleet(self.store, model, plan_for(model, dataset), workers=workers)
+        rows = [{"bearing": name, **asdict(outlook.state), "model": model.run_id} for name, outlook in outlooks.items()]
+        return pd.DataFrame(rows, index=list(outlooks))
+
+    def model_for(self, dataset: Dataset) -> Model:
+        """The chosen model, else the champion of the dataset's name, else the store's only champion."""
+        if self.chosen is not None:
+            return self.chosen
+        champion = champion_of(self.store, dataset.name, simulated=dataset.simulated)
+        if champion is None:
+            others = champions(self.store)
+            fit = [other for other in others if dataset.simulated or not other.simulated] or others
+            if len(fit) != 1:
+                found = ", ".join(f"{other.run_id} for '{other.dataset}'" for other in fit) or "none"
+                raise InputError(
+                    f"{self.store.uri} has no champion for '{dataset.name}' (its champions: {found}); "
+                    "train one with `bearing run`, or choose one with --model"
+                )
+            champion = fit[0]
+        return read_model(self.store, champion.run_id)
+
+
+def load_model(store_uri: str | os.PathLike[str], model: str | None = None) -> Predictor:
+    """The champions of a store, or with `model`, the run of that id."""
+    store = open_store(os.fspath(store_uri))
+    if model is not None:
+        read_summary(store, model)
+    return Predictor(store, None if model is None else read_model(store, model))
+
+
+def plan_for(model: Model, dataset: Dataset) -> list[LifePlan]:
+    """The dataset's lives as the model needs them. Raises InputError, naming the difference, if it cannot."""
+    name = f"model {model.run_id}"
+    if model.simulated and not dataset.simulated:
+        raise InputError(f"{name} was trained on simulated data, and never serves real data: use `bearing run` first")
+    if (model.recipe is None) != bool(dataset.trends):
+        kinds = ("a trend table", "waveforms") if model.recipe is None else ("waveforms", "a trend table")
+        raise InputError(f"{name} was trained on {kinds[0]}, and {dataset.name} is {kinds[1]}")
+    if model.recipe is None:
+        return plan_lives(_with_columns(dataset, model), None)
+    if model.recipe.version != ALGORITHM_VERSION:
+        raise InputError(f"{name} uses features of version {model.recipe.version}, which this release lacks")
+    check_rates(dataset, model.recipe, wanted_by=name)
+    return plan_lives(dataset, model.recipe.on_any_device())
+
+
+def judge_life(store: Store, model: Model, plan: LifePlan, *, run_id: str) -> Outlook:
+    """One bearing's outlook, from cached features wherever there are some."""
+    life = load_life(store, plan, run_id=run_id).life
+    return judge(without_old_segments(assess(life, model.settings.health, seed=model.settings.seed)), model)
+
+
+def judge_fleet(store: Store, model: Model, plans: list[LifePlan], *, workers: int | None) -> dict[str, Outlook]:
+    """Every bearing's outlook. New snapshots are decomposed in threads, since the kernels release the GIL."""
+    run_id = new_run_id()
+
+    def fill(position: tuple[int, int]) -> None:
+        fill_block(store, plans[position[0]], position[1], run_id=run_id)
+
+    with ThreadPoolExecutor(workers or min(os.cpu_count() or 1, MOST_THREADS)) as pool:
+        list(pool.map(fill, pending_blocks(store, plans)))
+    outlooks = {plan.bearing.id: judge_life(store, model, plan, run_id=run_id) for plan in plans}
+    require_usable([outlook.history for outlook in outlooks.values()])
+    return outlooks
+
+
+def _with_columns(dataset: Dataset, model: Model) -> Dataset:
+    """The trend table with the model's columns, in its order. Letter case does not matter."""
+    own = {column.casefold(): column for column in next(iter(dataset.trends.values())).values}
+    if missing := [column for column in model.columns if column.casefold() not in own]:
+        raise InputError(
+            f"model {model.run_id} needs the columns {', '.join(missing)}, which {dataset.name} lacks; "
+            f"its usable columns are {', '.join(own.values())} (`bearing inspect` says why any are left out)"
+        )
+    wanted = [own[column.casefold()] for column in model.columns]
+    trends = {
+        name: replace(
+            trend, values=trend.values[wanted].set_axis(list(model.columns), axis=1), level_columns=model.level_columns
+        )
+        for name, trend in dataset.trends.items()
+    }
+    return replace(dataset, trends=trends)

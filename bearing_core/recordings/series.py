@@ -1,0 +1,82 @@
+"""Waveform datasets that have a description."""
+
+import posixpath
+from collections.abc import Sequence
+from dataclasses import replace
+
+from bearing_core import filesystem
+from bearing_core.domain.bearing import Sensor
+from bearing_core.domain.errors import InputError
+from bearing_core.filesystem import ListedFile
+from bearing_core.recordings.clock import gap_notes
+from bearing_core.recordings.dataset import Dataset, SnapshotFile
+from bearing_core.recordings.description import BearingEntry, DescriptionFile, check_entries
+from bearing_core.recordings.listing import WILDCARD, Listing, list_data, locate
+from bearing_core.recordings.numbering import number_files
+
+
+def open_described(uri: str, descriptions: Sequence[DescriptionFile], listed: list[ListedFile]) -> Dataset:
+    """The dataset at `uri`. `listed` holds the files under the descriptions' folders."""
+    entries = [(description, entry) for description in descriptions for entry in description.entries]
+    check_entries([entry for _, entry in entries], descriptions[0].uri if len(descriptions) == 1 else uri)
+    listing = Listing([*listed, *(file for folder in _other_folders(descriptions) for file in list_data(folder))])
+    bearings, files, notes = [], {}, []
+    for description, entry in entries:
+        try:
+            sensor = _sensor(entry)
+            files[entry.id], remarks = _snapshots(entry, description.folder, listing)
+            is_audio = any(file.uri.lower().endswith(".wav") for file in files[entry.id][:1])
+            bearings.append(entry.to_bearing(replace(sensor, calibrated=not is_audio or entry.scale != 1)))
+        except InputError as error:
+            raise InputError(f"{description.uri}, bearing {entry.id!r}: {error}") from None
+        notes += remarks
+    if not any(files.values()):
+        raise InputError(f"{descriptions[0].uri}: no bearing has a file. {notes[0]}")
+    simulated = any(description.keys.simulated for description in descriptions)
+    return Dataset(descriptions[0].name, uri, tuple(bearings), files, {}, simulated=simulated, notes=tuple(notes))
+
+
+def _other_folders(descriptions: Sequence[DescriptionFile]) -> list[str]:
+    """The folders outside the descriptions' own that patterns reach into."""
+    folders = set()
+    for description in descriptions:
+        for pattern in {pattern for entry in description.entries for pattern in entry.files}:
+            full = locate(description.folder, pattern)
+            if not full.startswith(description.folder + "/"):
+                fixed, *wild = WILDCARD.split(full)
+                folders.add(posixpath.dirname(fixed) if wild else fixed)
+    return [filesystem.absolute(folder) for folder in sorted(folders)]
+
+
+def _sensor(entry: BearingEntry) -> Sensor:
+    if entry.sample_rate is None:
+        raise InputError("sample_rate is missing: give the logger's rate in Hz, which is never guessed")
+    channels = tuple(dict.fromkeys((entry.channel, *entry.level_channels)))
+    return Sensor(entry.sample_rate, channels, entry.amplitude_unit, entry.points, entry.scale)
+
+
+def _snapshots(entry: BearingEntry, folder: str, listing: Listing) -> tuple[tuple[SnapshotFile, ...], list[str]]:
+    """A bearing's snapshots, and what a user should know about them."""
+    if not entry.files:
+        raise InputError('files is missing: give a pattern such as "pump-7/*.csv"')
+    matched = {file for pattern in entry.files for file in listing.match(folder, pattern)}
+    snapshots, unplaced = number_files(list(matched), entry) if matched else ((), [])
+    if not snapshots:
+        patterns = ", ".join(map(repr, entry.files))
+        problem = "no file is between since and until" if matched else f"{patterns} matches no recording in {folder}"
+        # A bearing in service may be waiting for its first recording. A finished life cannot be.
+        if entry.life != "running":
+            raise InputError(problem)
+        return (), [f"{entry.id}: {problem}"]
+    numbers = [file.snapshot for file in snapshots]
+    notes = []
+    if unplaced:
+        notes.append(f"{entry.id}: ignored {len(unplaced)} file(s) not named like the others, such as {unplaced[0]}")
+    if entry.life != "none":
+        notes += gap_notes(entry.id, numbers)
+        if numbers[0] > 1 and entry.since is None and entry.initial_age_seconds is None:
+            notes.append(
+                f"{entry.id}: age counts from its first file, number {numbers[0]}; "
+                "if it ran before that, set since or initial_age_seconds"
+            )
+    return snapshots, notes

@@ -1,0 +1,1 @@
+"""Made-up recordings, for trying the product and for tests."""

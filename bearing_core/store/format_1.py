@@ -1,0 +1,40 @@
+"""What a store of format 1 holds in another form than today's."""
+
+import json
+from dataclasses import dataclass
+from pathlib import PurePosixPath
+
+import numpy as np
+import xxhash
+
+from bearing_core.domain.bearing import Bearing
+from bearing_core.extractors.settings import Recipe
+from bearing_core.store.codec import digest, to_parts
+from bearing_core.store.layout import Store
+
+SENSOR_FIELDS = ("sample_rate", "channels", "amplitude_unit", "points", "scale", "calibrated")
+
+
+@dataclass(frozen=True)
+class Decomposition:
+    """The costly part of a cache entry."""
+
+    computed_by: str
+    levels: np.ndarray
+    long_segments: np.ndarray
+    imf_segments: np.ndarray
+
+
+def has_old_cache(store: Store) -> bool:
+    return "snapshots" in store.at("cache").names()
+
+
+def recall_decomposition(
+    store: Store, content: bytes, uri: str, bearing: Bearing, recipe: Recipe
+) -> Decomposition | None:
+    """The entry that was keyed by a file's bytes and all of its bearing's description."""
+    sensor = {name: getattr(bearing.sensor, name) for name in SENSOR_FIELDS}
+    reading = to_parts((recipe.on_any_device(), sensor, bearing.rpm, bearing.geometry))[0]
+    suffix = PurePosixPath(uri).suffix.lower()
+    key = digest(digest(json.loads(reading, parse_int=float)), xxhash.xxh3_128_hexdigest(content), suffix)
+    return store.recall(f"cache/snapshots/{key[:2]}/{key}.npz", Decomposition)

@@ -1,0 +1,47 @@
+"""Stores that a released version wrote must open, list, predict and promote for good."""
+
+import json
+import tarfile
+from pathlib import Path
+
+import pytest
+
+from bearing_core import load_model
+from bearing_core.store.layout import open_store
+from bearing_core.store.models import DOCUMENT, model_files, read_model
+from tests.harness import bearing_json
+
+
+@pytest.fixture(params=["waveforms", "trends"])
+def old(request, tmp_path):
+    with tarfile.open(Path(__file__).with_name("format-1.tar.xz")) as archive:
+        archive.extractall(tmp_path, filter="data")
+    return tmp_path / request.param
+
+
+def test_it_lists_predicts_and_promotes(old):
+    where = ("--store", old / "store")
+    second, first = bearing_json("runs", *where)["runs"]
+    then, now = json.loads((old / "predicted.json").read_text()), bearing_json("predict", old / "data", *where)
+    assert (now["model"], second["champion"]) == (then["model"], True)
+    for name, state in then["bearings"].items():
+        for key, value in state.items():
+            assert now["bearings"][name][key] == (pytest.approx(value, rel=1e-4) if type(value) is float else value)
+    bearing_json("promote", first["run_id"], *where)
+    assert set(load_model(old / "store").predict(old / "data")["model"]) == {first["run_id"]}
+
+
+def test_its_cached_features_are_not_decomposed_again(old, monkeypatch):
+    monkeypatch.setattr("bearing_core.signals.eemd.eemd", lambda *_, **__: pytest.fail("it decomposed again"))
+    assert load_model(old / "store").predict(old / "data")["snapshots"].sum() == 276
+
+
+def test_a_model_is_written_with_all_that_was_read(old):
+    def holds(new, stored):
+        if isinstance(stored, dict):
+            return all(holds(new[key], value) for key, value in stored.items())
+        return new == stored
+
+    for run in (old / "store/runs").iterdir():
+        written = model_files(read_model(open_store(str(old / "store")), run.name))
+        assert holds(json.loads(written[DOCUMENT]), json.loads((run / DOCUMENT).read_bytes()))
