@@ -4,7 +4,7 @@ import sys
 
 import typer
 
-from bearing_cli import data, judging, service, training
+from bearing_cli import data, diagnose, judging, service, training
 from bearing_core import __version__
 from bearing_core.domain.errors import BearingError, InputError
 
@@ -21,7 +21,7 @@ for command in (
     data.inspect,
     training.run,
     judging.predict,
-    judging.diagnose,
+    diagnose.diagnose,
     training.grid,
     service.runs,
     service.promote,

@@ -4,6 +4,7 @@ import sys
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
+from bearing_core.domain.errors import InputError
 from bearing_core.domain.state import BearingState
 from bearing_core.report import wording
 
@@ -57,3 +58,20 @@ def print_run(summary: Mapping[str, Any]) -> None:
     verdict = "is the champion" if summary["promoted"] else "was not promoted"
     print(f"Run {summary['run_id']} {verdict}: {summary['promotion_reason']}")
     print(f"Report: {summary['report']}")
+
+
+def check_report(location: str | None) -> None:
+    # This also keeps a slip of the hand from overwriting a recording.
+    if location is not None and not location.lower().endswith((".html", ".htm")):
+        raise InputError(f"--report needs a file name that ends in .html, not {location}")
+
+
+def write_report(location: str, page: bytes) -> str:
+    from bearing_core import filesystem
+
+    uri = filesystem.absolute(location)
+    try:
+        filesystem.write(uri, page)
+    except OSError as error:
+        raise InputError(f"cannot write {location}: {error.strerror or error}") from None
+    return uri

@@ -44,6 +44,9 @@ class Verdict:
     """By element: `hz`, and `ratio` (None if it cannot be measured). Empty without speed and geometry."""
     stack_fault: str | None = None
     stack_probability: float | None = None
+    shaft_source: str | None = None
+    channel: str | None = None
+    observation: str | None = None
 
 
 def judge_recording(evidence: Mapping[str, float]) -> Verdict:
@@ -58,7 +61,7 @@ def judge_bearing(history: History, stack: "Stack | None") -> Verdict:
         return Verdict(None, "Too few snapshots, or none of the newest, could be read.")
     if life.evidence is None:
         return Verdict(None, "There are no waveforms to diagnose.")
-    running = np.flatnonzero(history.health["status"] != "stopped")
+    running = np.flatnonzero(~history.health["status"].isin(["stopped", "bad_data"]))
     if len(running) == 0:
         return Verdict(None, "The machine was stopped in every snapshot.")
 

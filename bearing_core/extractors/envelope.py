@@ -1,7 +1,7 @@
 """What one waveform shows at its bearing's own fault frequencies. Nothing here is trained."""
 
 import math
-from typing import Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
@@ -13,8 +13,15 @@ from bearing_core.signals.demodulation import ENVELOPES, Demodulation, demodulat
 from bearing_core.signals.fault_frequencies import ELEMENTS, FEWEST_TURNS, fault_frequencies
 from bearing_core.signals.lines import HARMONICS, VISIBLE, FaultLines, find_lines, find_shaft, measure_clutter
 
+if TYPE_CHECKING:
+    import pandas as pd
+
+SHAFT_SOURCES = ("stated", "column", "tacho", "spectrum")
+CLEAR_RATIO = 12.0
+IMPULSIVE_KURTOSIS = 4.5
 KEYS = (
     "shaft_hz",
+    "shaft_source",
     "kurtosis",
     "clutter_ratio",
     "discounted_ratio",
@@ -62,6 +69,37 @@ def evidence_spectrum(
     return np.arange(len(amplitude)) * 2 * spectra.step_hz, amplitude
 
 
+def shows_damage(evidence: "pd.DataFrame") -> np.ndarray:
+    """Which rows show a clear bearing fault with impacts."""
+    ratios = evidence[[f"{element}_ratio" for element in ELEMENTS]].to_numpy(float)
+    return (ratios >= CLEAR_RATIO).any(axis=1) & (evidence["kurtosis"].to_numpy(float) >= IMPULSIVE_KURTOSIS)
+
+
+class EnvelopeExhibit(NamedTuple):
+    """The envelope spectrum of the axis and band that spoke."""
+
+    hz: np.ndarray
+    amplitude_g: np.ndarray
+    fault_hz: dict[str, float]
+    shaft_hz: float | None
+    floor: np.ndarray
+    measured_hz: float | None
+
+
+def envelope_exhibit(snapshot: Snapshot, bearing: Bearing) -> EnvelopeExhibit:
+    """What a page draws of one snapshot."""
+    rpm = bearing.rpm if snapshot.rpm is None else snapshot.rpm
+    evidence, _, findings = _measure(snapshot.main, snapshot.sample_rate, rpm, bearing.geometry)
+    hz, amplitude = evidence_spectrum(
+        snapshot.main, sample_rate=snapshot.sample_rate, rpm=rpm, geometry=bearing.geometry
+    )
+    known = {element: at for element in ELEMENTS if np.isfinite(at := evidence[f"{element}_hz"])}
+    line = max(findings.lines.values(), key=lambda line: line.ratio) if findings else None
+    floor = np.full_like(amplitude, np.median(amplitude) if len(hz) else 0)
+    measured_hz = line.hz if line and line.ratio >= VISIBLE else None
+    return EnvelopeExhibit(hz, amplitude, known, evidence["shaft_hz"] if rpm else None, floor, measured_hz)
+
+
 def _measure(
     signal: np.ndarray, sample_rate: float, rpm: float | None, geometry: Geometry | None
 ) -> tuple[dict[str, float], Demodulation | None, FaultLines | None]:
@@ -82,6 +120,7 @@ def _measure(
     measured_hz = readable and find_shaft(readable, stated_hz)
     shaft_hz = measured_hz or stated_hz
     evidence["shaft_hz"] = shaft_hz
+    evidence["shaft_source"] = SHAFT_SOURCES.index("spectrum" if measured_hz else "stated")
     if geometry is None:
         return evidence, spectra, None
 
@@ -102,4 +141,4 @@ def _arguments(snapshot: Snapshot, bearing: Bearing, _recipe: Recipe) -> dict[st
     return {"signal": snapshot.main, "sample_rate": snapshot.sample_rate, "rpm": rpm, "geometry": bearing.geometry}
 
 
-ENVELOPE = Extractor("envelope", 1, KEYS, _arguments, lambda **given: np.array([[*measure_evidence(**given).values()]]))
+ENVELOPE = Extractor("envelope", 2, KEYS, _arguments, lambda **given: np.array([[*measure_evidence(**given).values()]]))

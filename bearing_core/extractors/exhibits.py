@@ -1,25 +1,19 @@
 """What a report shows of a recording, measured once and small enough to keep."""
 
-from typing import Any
-
 import numpy as np
 
 from bearing_core.domain.bearing import Bearing
 from bearing_core.domain.snapshot import Denoising, Exhibit, Snapshot
-from bearing_core.extractors.envelope import evidence_spectrum, measure_evidence
+from bearing_core.extractors.envelope import envelope_exhibit
 from bearing_core.extractors.segments import decompose, resample
 from bearing_core.extractors.settings import LONG_POINTS, Recipe
-from bearing_core.signals.fault_frequencies import ELEMENTS
 from bearing_core.signals.selection import KEPT_IMFS, denoise, k_rho
 from bearing_core.signals.statistics import amplitude_spectrum
 
 
 def exhibit_recording(snapshot: Snapshot, bearing: Bearing) -> Exhibit:
-    rpm = bearing.rpm if snapshot.rpm is None else snapshot.rpm
-    machine: dict[str, Any] = {"sample_rate": snapshot.sample_rate, "rpm": rpm, "geometry": bearing.geometry}
-    evidence = measure_evidence(snapshot.main, **machine)
-    known = {element: hz for element in ELEMENTS if np.isfinite(hz := evidence[f"{element}_hz"])}
-    return Exhibit(*evidence_spectrum(snapshot.main, **machine), known)
+    shown = envelope_exhibit(snapshot, bearing)
+    return Exhibit(shown.hz, shown.amplitude_g, shown.fault_hz)
 
 
 def exhibit_denoising(snapshot: Snapshot, recipe: Recipe) -> Denoising:
