@@ -10,13 +10,13 @@ from bearing_core.domain.strict import Strict
 Fault = Literal["normal", "inner", "outer", "ball", "cage", "mixed"]
 
 
-LifeKind = Literal["failed", "running", "none"]
+LifeKind = Literal["failed", "running", "removed", "none"]
 
 
 Split = Literal["train", "test"]
 
 
-AmplitudeUnit = Literal["g", "m/s2"]
+AmplitudeUnit = Literal["g", "m/s2", "mm/s"]
 
 
 IsoClass = Literal["large-rigid", "large-flexible", "medium-rigid", "medium-flexible"]
@@ -65,6 +65,13 @@ class Sensor:
     """False where the values are not known to be in `amplitude_unit`: a WAV with no `scale`."""
     unit_stated: bool = False
     """Whether the description or the file says what the unit is. Only then do limits in mm/s apply."""
+    encoding: str | None = None
+    """Of text files, where it is not UTF-8."""
+    tacho_channel: Channel | None = None
+    speed_channel: Channel | None = None
+    """A channel or variable of each file. Its mean times `speed_scale` is rpm."""
+    speed_scale: float = 1.0
+    load_channels: tuple[Channel, ...] = ()
 
     @property
     def names(self) -> tuple[str, ...]:

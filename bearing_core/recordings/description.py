@@ -4,11 +4,23 @@ from collections import Counter
 from dataclasses import dataclass
 from datetime import date, datetime
 from typing import Annotated, Any, Self
+from zoneinfo import ZoneInfo
 
-from pydantic import BeforeValidator, Field, StrictInt, StrictStr, model_validator
+from pydantic import AfterValidator, BeforeValidator, Field, StrictInt, StrictStr, model_validator
 
 from bearing_core import filesystem
-from bearing_core.domain.bearing import AmplitudeUnit, Bearing, Fault, Geometry, LifeKind, Sensor, Split
+from bearing_core.domain.bearing import (
+    AmplitudeUnit,
+    Bearing,
+    Fault,
+    FaultOrders,
+    Geometry,
+    IsoClass,
+    LifeKind,
+    Limit,
+    Sensor,
+    Split,
+)
 from bearing_core.domain.errors import InputError
 from bearing_core.domain.strict import Strict, parse_toml, validate
 from bearing_core.recordings.limits import MAX_DESCRIPTION_BYTES, MAX_POINTS, MIN_POINTS
@@ -48,10 +60,36 @@ def _bound(value: Any) -> Any:
         raise ValueError("must be a snapshot number, or a time such as 2024-03-01T08:00:00") from None
 
 
+def _zone(name: str) -> str:
+    try:
+        ZoneInfo(name)
+    except (KeyError, ValueError, OSError):
+        raise ValueError('must be an IANA name, such as "Europe/Berlin" or "UTC"') from None
+    return name
+
+
+def _codec(name: str) -> str:
+    try:
+        "".encode(name)
+    except (LookupError, ValueError):
+        raise ValueError('must be a text encoding, such as "cp1252" or "utf-16"') from None
+    return name
+
+
+def _rising(pair: tuple[float, float]) -> tuple[float, float]:
+    if pair[0] > pair[1]:
+        raise ValueError("must be two numbers, the lower first")
+    return pair
+
+
 Name = Annotated[str, Field(min_length=1, max_length=200, pattern=r"^[^\x00-\x1f]*$"), BeforeValidator(_text)]
 Names = Annotated[tuple[Annotated[str, Field(min_length=1)], ...], BeforeValidator(_list)]
 ChannelKey = Annotated[StrictInt | StrictStr, BeforeValidator(_channel)]
+ChannelKeys = Annotated[tuple[ChannelKey, ...], BeforeValidator(_list)]
 Bound = Annotated[StrictInt | Annotated[datetime, Field(strict=True)] | date, BeforeValidator(_bound)]
+Rpm = Annotated[float, Field(gt=0, le=1e6)]
+TREND_KEYS = ("columns", "level_columns", "velocity_columns")
+LAYOUT_KEYS = ("order_column", "bearing_column", "quantity_column", "value_column", "quality_column", "sheet")
 
 
 class Defaults(Strict):
@@ -59,15 +97,45 @@ class Defaults(Strict):
 
     files: Names = ()
     sample_rate: float | None = Field(default=None, ge=1, le=1e8)
-    amplitude_unit: Annotated[AmplitudeUnit, BeforeValidator(_keyword)] = "g"
+    amplitude_unit: Annotated[AmplitudeUnit, BeforeValidator(_keyword)] | None = None
     scale: float = Field(default=1, ge=1e-12, le=1e6)
     points: int | None = Field(default=None, ge=MIN_POINTS, le=MAX_POINTS)
     channel: ChannelKey | None = None
-    level_channels: Annotated[tuple[ChannelKey, ...], BeforeValidator(_list)] = ()
+    level_channels: ChannelKeys = ()
+    tacho_channel: ChannelKey | None = None
+    pulses_per_turn: float = Field(default=1, gt=0, le=1e5)
+    conditions_table: Names = ()
+
+    table: Names = ()
+    sheet: Name | None = None
+    order_column: ChannelKeys = ()
+    bearing_column: Annotated[tuple[Name, ...], BeforeValidator(_list)] = ()
+    quantity_column: Name | None = None
+    value_column: Name | None = None
+    quality_column: Name | None = None
+    good_quality: Annotated[tuple[Name, ...], BeforeValidator(_list)] = ()
+    missing_values: Annotated[tuple[float, ...], BeforeValidator(_list)] | None = None
+    columns: Names = ()
+    level_columns: Names = ()
+    velocity_columns: Names = ()
+
+    encoding: Annotated[str, AfterValidator(_codec)] | None = None
     interval_seconds: float | None = Field(default=None, gt=0, le=1e9)
     day_first: bool | None = None
+    timezone: Annotated[str, AfterValidator(_zone)] | None = None
+
+    machine: Name | None = None
     geometry: Geometry | None = None
-    rpm: float | None = Field(default=None, gt=0, le=1e6)
+    fault_orders: FaultOrders | None = None
+    rpm: Rpm | None = None
+    rpm_range: Annotated[tuple[Rpm, Rpm], AfterValidator(_rising)] | None = None
+    speed_column: ChannelKey | None = None
+    speed_scale: float = Field(default=1, gt=0, le=1e6)
+    load_columns: ChannelKeys = ()
+    standstill_below: float | None = Field(default=None, ge=0)
+    iso_class: Annotated[IsoClass, BeforeValidator(_keyword)] | None = None
+    limits: dict[str, Annotated[tuple[float, float], AfterValidator(_rising)]] = Field(default_factory=dict)
+
     condition: Name | None = None
     life: Annotated[LifeKind, BeforeValidator(_keyword)] = "running"
     fault: Annotated[Fault, BeforeValidator(_keyword)] | None = None
@@ -76,6 +144,12 @@ class Defaults(Strict):
     initial_age_seconds: float | None = Field(default=None, ge=0, le=1e11)
     since: Bound | None = None
     until: Bound | None = None
+
+    @model_validator(mode="after")
+    def _names_faults_one_way(self) -> Self:
+        if self.geometry and self.fault_orders:
+            raise ValueError("it has both geometry and fault_orders; keep one")
+        return self
 
 
 class BearingEntry(Defaults):
@@ -95,6 +169,13 @@ class BearingEntry(Defaults):
             self.rpm,
             self.geometry,
             sensor,
+            machine=self.machine,
+            standstill_below=self.standstill_below,
+            iso_class=self.iso_class,
+            limits=tuple(Limit(name, *pair) for name, pair in self.limits.items()),
+            fault_orders=self.fault_orders,
+            rpm_range=self.rpm_range,
+            pulses_per_turn=self.pulses_per_turn,
         )
 
 
@@ -103,32 +184,43 @@ class Description(Defaults):
 
     name: Name | None = None
     simulated: bool = False
-    table: str | None = Field(default=None, min_length=1)
-    encoding: str = "utf-8-sig"
-    bearing_column: Name | None = None
-    order_column: Name | None = None
-    columns: Names = ()
-    level_columns: Names = ()
     bearing: tuple[BearingEntry, ...] = ()
+
+    @property
+    def has_trends(self) -> bool:
+        return any(keys.table for keys in (self, *self.bearing))
 
     @model_validator(mode="after")
     def _is_one_kind(self) -> Self:
-        if self.table is None:
-            for key in ("bearing_column", "order_column", "columns", "level_columns", "encoding"):
-                if key in self.model_fields_set:
+        entries: list[Defaults] = [self.with_defaults(entry) for entry in self.bearing]
+        for keys in entries or [self]:
+            if self.has_trends and (keys.files or keys.conditions_table):
+                other = "files" if keys.files else "conditions_table"
+                raise ValueError(f"it has both `table` and `{other}`; describe trends and waveforms separately")
+            if self.has_trends and not keys.table:
+                raise ValueError("some bearings have a `table` and some have none")
+            for key in () if keys.table else TREND_KEYS if keys.conditions_table else TREND_KEYS + LAYOUT_KEYS:
+                if getattr(keys, key):
                     raise ValueError(f"{key} needs `table`, the trend table's file")
-            if not self.bearing:
-                raise ValueError("it needs a [[bearing]] with id and files, or a `table` of trends")
-        elif self.order_column is None:
-            raise ValueError("a table needs order_column, the column of times or snapshot numbers")
-        elif self.files or any(entry.files for entry in self.bearing):
-            raise ValueError("it has both `table` and `files`; describe trends and waveforms separately")
+            if (keys.table or keys.conditions_table) and not keys.order_column:
+                raise ValueError("a table needs order_column, the column of times or snapshot numbers")
+            if bool(keys.quantity_column) != bool(keys.value_column):
+                raise ValueError("a long table needs both quantity_column and value_column")
+            if keys.conditions_table and keys.speed_column is None and not keys.load_columns:
+                raise ValueError("conditions_table needs speed_column or load_columns")
+        if not self.has_trends and not self.bearing:
+            raise ValueError("it needs a [[bearing]] with id and files, or a `table` of trends")
         return self
 
     def with_defaults(self, entry: BearingEntry) -> BearingEntry:
         """`entry`, with the top level's value for each key that it leaves out."""
         inherited = set(Defaults.model_fields) - entry.model_fields_set
-        return entry.model_copy(update={key: getattr(self, key) for key in inherited})
+        # A bearing's own answer to a question replaces the top level's answer of the other kind.
+        for pair in ({"geometry", "fault_orders"}, {"rpm", "rpm_range"}):
+            if pair & entry.model_fields_set:
+                inherited -= pair
+        values = {key: getattr(self, key) for key in inherited}
+        return entry.model_copy(update=values | {"limits": self.limits | entry.limits})
 
 
 @dataclass(frozen=True)

@@ -32,7 +32,7 @@ def open_dataset(uri: str | os.PathLike[str]) -> Dataset:
 
 def _open_description(uri: str) -> Dataset:
     description = read_description(uri)
-    if description.keys.table:
+    if description.keys.has_trends:
         return open_trends(uri, description)
     return open_described(uri, [description], list_data(description.folder))
 
@@ -49,7 +49,7 @@ def _open_folder(folder: str) -> Dataset:
     others = [file for file in listed if not file.uri.startswith(described)]
     public = recognise(folder, others)
     names = sorted({description.name for description in descriptions}) + [dataset.name for dataset in public]
-    tables = [description for description in descriptions if description.keys.table]
+    tables = [description for description in descriptions if description.keys.has_trends]
     if len(names) > 1 or (tables and len(descriptions) > 1):
         raise InputError(f"{folder} holds several data sets ({', '.join(names)}): give the folder of one")
     if public:

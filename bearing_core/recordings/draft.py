@@ -18,7 +18,7 @@ DATE_FOLDERS = re.compile(r"(?:^|/)(?:19|20)\d\d(?:[-_./]?\d\d){0,2}$")
 CHANNEL_TAIL = re.compile(r"[-_ ](ch|chan|channel|axis|sensor)\d+$", re.IGNORECASE)
 HEAD = """\
 # sample_rate =            # required: the logger's rate in Hz
-amplitude_unit = "g"       # or "m/s2"
+# amplitude_unit = "g"     # or "m/s2" or "mm/s"; limits in mm/s apply once it is set
 {interval}# channel = 1              # number from 0, name or MAT variable; default: first vibration column
 
 # For a table of trends, delete the bearings below and name the table instead:

@@ -52,7 +52,20 @@ def _sensor(entry: BearingEntry) -> Sensor:
     if entry.sample_rate is None:
         raise InputError("sample_rate is missing: give the logger's rate in Hz, which is never guessed")
     channels = tuple(dict.fromkeys((entry.channel, *entry.level_channels)))
-    return Sensor(entry.sample_rate, channels, entry.amplitude_unit, entry.points, entry.scale)
+    is_in_file = not entry.conditions_table
+    return Sensor(
+        entry.sample_rate,
+        channels,
+        entry.amplitude_unit or "g",
+        entry.points,
+        entry.scale,
+        unit_stated=entry.amplitude_unit is not None,
+        encoding=entry.encoding,
+        tacho_channel=entry.tacho_channel,
+        speed_channel=entry.speed_column if is_in_file else None,
+        speed_scale=entry.speed_scale,
+        load_channels=entry.load_columns if is_in_file else (),
+    )
 
 
 def _snapshots(entry: BearingEntry, folder: str, listing: Listing) -> tuple[tuple[SnapshotFile, ...], list[str]]:

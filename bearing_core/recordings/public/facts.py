@@ -43,7 +43,7 @@ XJTU_SY_HEADER = "Horizontal_vibration_signals,Vertical_vibration_signals"
 XJTU_SY = NumberedSet(
     title="XJTU-SY",
     file_pattern=r"([0-9]{1,9})\.csv",
-    sensor=Sensor(25_600.0, (0, 1), points=32_768),
+    sensor=Sensor(25_600.0, (0, 1), points=32_768, unit_stated=True),
     interval_seconds=60.0,
     geometry=Geometry(balls=8, ball_diameter=7.92, pitch_diameter=34.55, contact_angle=0),
     conditions=(("35Hz12kN", 2100.0), ("37.5Hz11kN", 2250.0), ("40Hz10kN", 2400.0)),
@@ -60,7 +60,7 @@ XJTU_SY = NumberedSet(
 PRONOSTIA = NumberedSet(
     title="PRONOSTIA",
     file_pattern=r"acc_([0-9]{1,9})\.csv",
-    sensor=Sensor(25_600.0, (4, 5), points=2560),
+    sensor=Sensor(25_600.0, (4, 5), points=2560, unit_stated=True),
     interval_seconds=10.0,
     geometry=Geometry(balls=13, ball_diameter=3.5, pitch_diameter=25.6, contact_angle=0),
     conditions=(("1800rpm4000N", 1800.0), ("1650rpm4200N", 1650.0), ("1500rpm5000N", 1500.0)),

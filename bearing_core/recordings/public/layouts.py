@@ -126,7 +126,8 @@ def _ims(uri: str, listed: list[ListedFile]) -> Dataset:
                     condition="2000rpm6000lb",
                     rpm=IMS_RPM,
                     geometry=IMS_GEOMETRY,
-                    sensor=Sensor(float(IMS_POINTS), tuple(channels), points=IMS_POINTS),
+                    sensor=Sensor(float(IMS_POINTS), tuple(channels), points=IMS_POINTS, unit_stated=True),
+                    machine=title,
                 )
             )
     return _dataset("IMS", uri, bearings, files, notes, complete=whole_tests == len(IMS_TESTS))

@@ -11,7 +11,7 @@ from bearing_core.recordings.clock import numbered_clock, timed_clock
 from bearing_core.recordings.columns import fold
 from bearing_core.recordings.dataset import Dataset, Trend
 from bearing_core.recordings.description import BearingEntry, DescriptionFile, check_entries
-from bearing_core.recordings.listing import base_name, locate
+from bearing_core.recordings.listing import Listing, base_name, list_data, locate
 from bearing_core.recordings.numbering import natural_key
 from bearing_core.recordings.tables.cells import RAGGED, as_numbers, as_text, read_table
 from bearing_core.recordings.tables.roles import choose_features, find_column
@@ -22,7 +22,7 @@ MAX_ORDER = 2.0**53
 
 def open_trends(uri: str, description: DescriptionFile) -> Dataset:
     """Read the description's table. Rows that cannot be used become rejections."""
-    table = locate(description.folder, description.keys.table or "")
+    table = locate(description.folder, description.keys.table[0])
     check_entries(description.entries, description.uri)
     try:
         return replace(_read_trends(table, description), uri=uri)
@@ -32,10 +32,13 @@ def open_trends(uri: str, description: DescriptionFile) -> Dataset:
 
 def _read_trends(table: str, description: DescriptionFile) -> Dataset:
     keys = description.keys
-    cells = read_table(table, order_column=keys.order_column or "", encoding=keys.encoding)
-    reserved = [find_column(cells, keys.order_column or "", "order_column")]
+    order_column, encoding = str(keys.order_column[0]), keys.encoding or "utf-8-sig"
+    files = Listing(list_data(description.folder)).match(description.folder, keys.table[0]) if "*" in table else []
+    parts = [read_table(uri, order_column=order_column, encoding=encoding) for uri in [f.uri for f in files] or [table]]
+    cells = pd.concat(parts, ignore_index=True) if files else parts[0]
+    reserved = [find_column(cells, order_column, "order_column")]
     if keys.bearing_column:
-        reserved.append(find_column(cells, keys.bearing_column, "bearing_column"))
+        reserved.append(find_column(cells, keys.bearing_column[0], "bearing_column"))
         # Joined exports repeat their header.
         cells = cells[as_text(cells[reserved[0]]) != reserved[0]]
     order = _order(cells[reserved[0]], day_first=keys.day_first)
@@ -45,14 +48,26 @@ def _read_trends(table: str, description: DescriptionFile) -> Dataset:
     lives = [clock.drop_duplicates("snapshot")["age_seconds"] for clock in clocks.values()]
     features, levels, remarks = choose_features(cells, keys, reserved=reserved, lives=lives)
     features.loc[cells[RAGGED]] = np.nan
-    trends, source = {}, base_name(table)
+    trends, source, bearings = {}, base_name(table), []
     for entry, rows in members:
         trend = _trend(clocks[entry.id], features, levels=levels, source=source)
         unplaced = [
             Rejection(0, f"{source}, row {row}", f"{reserved[0]} is not a time or a number")
             for row in rows[order.loc[rows, "key"].isna()]
         ]
-        trends[entry.id] = replace(trend, rejected=(*trend.rejected, *unplaced))
+        loads = [find_column(cells, str(name), "load_columns") for name in entry.load_columns]
+        conditions = trend.values[loads]
+        if entry.speed_column is not None:
+            speed = trend.values[find_column(cells, str(entry.speed_column), "speed_column")]
+            conditions.insert(0, "rpm", speed * entry.speed_scale)
+        trends[entry.id] = replace(
+            trend,
+            rejected=(*trend.rejected, *unplaced),
+            conditions=conditions,
+            velocity_columns=tuple(find_column(cells, name, "velocity_columns") for name in entry.velocity_columns),
+        )
+        limits = {find_column(cells, name, "limits"): pair for name, pair in entry.limits.items()}
+        bearings.append(entry.model_copy(update={"limits": limits}).to_bearing(None))
         if clocks[entry.id].empty:
             if entry.life != "running" and rows.empty:
                 raise InputError(f"it has no row of bearing {entry.table_id or entry.id!r}")
@@ -60,7 +75,7 @@ def _read_trends(table: str, description: DescriptionFile) -> Dataset:
     return Dataset(
         description.name,
         table,
-        tuple(entry.to_bearing(None) for entry, _ in members),
+        tuple(bearings),
         {},
         trends,
         simulated=keys.simulated,

@@ -57,8 +57,10 @@ def test_bearings_take_the_top_level_keys_and_may_override_them(tmp_path):
     eight, nine = (Geometry(balls=balls, ball_diameter=7.92, pitch_diameter=34.55) for balls in (8, 9))
     assert (dataset.name, dataset.simulated, dataset.published) == ("hall", True, None)
     assert dataset.bearings == (
-        Bearing("pump", "pump", rpm=2100, geometry=eight, sensor=Sensor(25600, ("x", "y"), "m/s2")),
-        Bearing("7", "fan", "none", "outer", "test", "idle", 2100, nine, Sensor(12000, ("x",), "m/s2")),
+        Bearing("pump", "pump", rpm=2100, geometry=eight, sensor=Sensor(25600, ("x", "y"), "m/s2", unit_stated=True)),
+        Bearing(
+            "7", "fan", "none", "outer", "test", "idle", 2100, nine, Sensor(12000, ("x",), "m/s2", unit_stated=True)
+        ),
     )
     assert open_dataset(tmp_path / "dataset.toml").files == dataset.files
 
@@ -225,7 +227,7 @@ def test_opening_lists_once_and_reads_only_the_description(tmp_path, monkeypatch
         ("sample_rate = 1000\n" + PUMP, "interval_seconds is missing"),
         ("samplerate = 1000\n" + PUMP, "did you mean 'sample_rate'"),
         (DEFAULTS + PUMP + "falt = 'outer'", "did you mean 'fault'"),
-        (DEFAULTS + PUMP + "life = 'dead'", "'failed', 'running' or 'none'"),
+        (DEFAULTS + PUMP + "life = 'dead'", "'failed', 'running', 'removed' or 'none'"),
         (DEFAULTS + PUMP + "channel = -1", "column number from 0"),
         (DEFAULTS + PUMP + "rpm = nan", "rpm"),
         (DEFAULTS + PUMP + "since = 2024-03-01", "must be numbers"),
