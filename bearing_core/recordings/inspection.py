@@ -10,6 +10,7 @@ from bearing_core.recordings.columns import ChannelError
 from bearing_core.recordings.dataset import Dataset, SnapshotFile
 from bearing_core.recordings.limits import MAX_FILE_BYTES, read_listed
 from bearing_core.recordings.listing import base_name
+from bearing_core.recordings.rates import RateError
 from bearing_core.recordings.waveforms import read_waveform
 from bearing_core.signals.fault_frequencies import FEWEST_TURNS
 
@@ -66,7 +67,7 @@ def check_readable(dataset: Dataset) -> None:
         sensor: _failures(_spread(files, SAMPLED_FILES), sensor) for sensor, files in by_sensor.items() if files
     }
     for errors in failures.values():
-        misfits = [error for error in errors if isinstance(error, ChannelError)]
+        misfits = [error for error in errors if isinstance(error, ChannelError | RateError)]
         if 2 * len(misfits) > len(errors):
             raise InputError(f"the description does not fit the files. {misfits[0]}")
     # One good file is enough to go on, so look further before giving up.

@@ -5,6 +5,8 @@ from bearing_core.domain.errors import BadSnapshot, InputError, Unreadable
 
 MAX_FILE_BYTES = 2**30
 """One file, both as stored and once unpacked. Ten minutes of two-channel CSV at 25.6 kHz is 0.6 GiB."""
+MAX_PARSED_BYTES = 2**27
+"""A format whose library makes a Python object of each number, and so takes ten times the file's size."""
 MAX_POINTS = 2**26
 """One channel of one snapshot: 43 minutes at 25.6 kHz."""
 MIN_POINTS = 256
@@ -25,6 +27,12 @@ def check_unpacked(size: int) -> None:
     """Raise BadSnapshot if a compressed file says that it holds too much."""
     if size > MAX_FILE_BYTES:
         raise BadSnapshot(f"it unpacks to {size:,} bytes, past the limit of {MAX_FILE_BYTES:,}")
+
+
+def check_parsed(size: int) -> None:
+    """Raise BadSnapshot if a file is too large for a format that is parsed number by number."""
+    if size > MAX_PARSED_BYTES:
+        raise BadSnapshot(f"{size:,} bytes is past this format's limit of {MAX_PARSED_BYTES:,}; split the file")
 
 
 def check_shape(points: int, columns: int = 1) -> None:

@@ -9,9 +9,10 @@ from fsspec.utils import glob_translate
 
 from bearing_core import filesystem
 from bearing_core.filesystem import ListedFile
-from bearing_core.recordings.columns import fold
+from bearing_core.recordings.formats.readers import READERS
+from bearing_core.recordings.names import fold
 
-RECORDING = re.compile(r"\.(csv|tsv|txt|mat|npy|wav|parquet)$|^[^.]*\d[^.]*$|\.\d+$", re.IGNORECASE)
+RECORDING = re.compile(rf"({'|'.join(map(re.escape, READERS))})$|^[^.]*\d[^.]*$|\.\d+$", re.IGNORECASE)
 STRAY = re.compile(r"readme|licen[cs]e|temp_.*\.csv$|~\$", re.IGNORECASE)
 NOT_DATA = re.compile(r"/(bearing-store|__MACOSX|@eaDir)/")
 STORE_MARKER = "store.json"

@@ -2,6 +2,7 @@
 
 import io
 import math
+import struct
 import warnings
 from collections.abc import Iterator
 from functools import partial
@@ -11,13 +12,17 @@ import numpy as np
 import pyarrow as pa
 
 from bearing_core.domain.errors import BadSnapshot
-from bearing_core.recordings.columns import ChannelError, Column, matrix_columns
+from bearing_core.recordings.columns import Column, matrix_columns
+from bearing_core.recordings.formats.recording import Recording, from_blocks
 from bearing_core.recordings.limits import check_shape, check_unpacked
+from bearing_core.recordings.rates import Rate
 
 PARQUET_BATCH_CELLS = 2**21
+OPEN_LENGTH = 0x7FF00000
+"""A recorder that streams cannot go back to write the length, so it leaves 0 or at least this."""
 
 
-def npy_columns(content: bytes) -> list[Column]:
+def read_npy(content: bytes, name: str) -> Recording:
     """The columns of a plain or structured array, as views of `content`. Nothing is unpickled."""
     stream = io.BytesIO(content)
     npy = np.lib.format
@@ -30,24 +35,38 @@ def npy_columns(content: bytes) -> list[Column]:
         raise BadSnapshot("cut short or still being written")
     array = np.ndarray(shape, dtype, content, stream.tell(), order="F" if is_fortran else "C")
     if dtype.names is None:
-        return matrix_columns(array)
-    return [
-        Column((name,), partial(np.ravel, array[name]) if dtype[name].kind in "iuf" else None) for name in dtype.names
-    ]
+        return Recording(matrix_columns(array))
+    loads = {field: partial(np.ravel, array[field]) for field in dtype.names if dtype[field].kind in "iuf"}
+    return Recording([Column((field,), loads.get(field)) for field in dtype.names])
 
 
-def wav_columns(content: bytes, sample_rate: float) -> list[Column]:
+def read_wav(content: bytes, name: str) -> Recording:
     """The channels of a WAV file. Integer samples are scaled so that full scale is 1."""
     from scipy.io import wavfile
 
-    if content.startswith(b"RIFF") and int.from_bytes(content[4:8], "little") + 8 > len(content) + 1:
-        raise BadSnapshot("cut short or still being written")
+    if content.startswith(b"RIFF"):
+        content = _with_lengths(content)
     with warnings.catch_warnings(action="ignore", category=wavfile.WavFileWarning):
-        rate, samples = wavfile.read(io.BytesIO(content))
-    # The header holds whole hertz.
-    if abs(rate - sample_rate) >= 1:
-        raise ChannelError(f"its header says {rate} Hz, but the sample rate is given as {sample_rate:g} Hz")
-    return [Column((), partial(_full_scale, column.values)) for column in matrix_columns(samples)]
+        hz, samples = wavfile.read(io.BytesIO(content))
+    rate = Rate(hz) if hz else None
+    return Recording([Column((), partial(_full_scale, each.values), rate=rate) for each in matrix_columns(samples)])
+
+
+def _with_lengths(content: bytes) -> bytes:
+    """A WAV file whose header has its true lengths."""
+    offset, frame = 12, 1
+    while (chunk := content[offset : offset + 4]) != b"data":
+        if chunk == b"fmt ":
+            (frame,) = struct.unpack_from("<H", content, offset + 20)
+        (size,) = struct.unpack_from("<I", content, offset + 4)
+        offset += 8 + size + size % 2
+    (size,), start = struct.unpack_from("<I", content, offset + 4), offset + 8
+    if not 0 < size < OPEN_LENGTH:
+        size = (len(content) - start) // frame * frame
+    if start + size > len(content):
+        raise BadSnapshot("cut short or still being written")
+    header = b"RIFF" + struct.pack("<I", start + size - 8) + content[8 : offset + 4] + struct.pack("<I", size)
+    return content if content.startswith(header) else header + content[start : start + size]
 
 
 def _full_scale(samples: np.ndarray) -> np.ndarray:
@@ -67,14 +86,24 @@ def open_parquet(content: bytes) -> Any:
     return file
 
 
-def parquet_blocks(content: bytes) -> Iterator[list[Column]]:
-    """The file's columns, a batch of rows at a time. Only numeric ones are unpacked."""
-    file = open_parquet(content)
-    fields = file.schema_arrow
+def read_parquet(content: bytes, name: str) -> Recording:
+    return from_blocks(_parquet_blocks(open_parquet(content)))
+
+
+def _parquet_blocks(file: Any) -> Iterator[list[Column]]:
+    """The file's columns, a batch of rows at a time. Only numbers and times are unpacked."""
+    fields, types = file.schema_arrow, pa.types
     check_shape(file.metadata.num_rows, len(fields))
-    numeric = [field.name for field in fields if pa.types.is_floating(field.type) or pa.types.is_integer(field.type)]
-    for batch in file.iter_batches(PARQUET_BATCH_CELLS // len(fields), columns=numeric, use_threads=False):
+    times = [field.name for field in fields if types.is_timestamp(field.type) or types.is_duration(field.type)]
+    kinds = (types.is_floating, types.is_integer, types.is_decimal)
+    wanted = [*times, *(field.name for field in fields if any(is_kind(field.type) for is_kind in kinds))]
+    for batch in file.iter_batches(PARQUET_BATCH_CELLS // len(fields), columns=wanted, use_threads=False):
         yield [
-            Column((name,), partial(batch[name].to_numpy, zero_copy_only=False) if name in numeric else None)
+            Column((name,), partial(_values, batch[name]) if name in wanted else None, is_dates=name in times)
             for name in fields.names
         ]
+
+
+def _values(cells: pa.Array) -> np.ndarray:
+    values = (cells.cast(pa.float64()) if pa.types.is_decimal(cells.type) else cells).to_numpy(zero_copy_only=False)
+    return (values - values[0]) / np.timedelta64(1, "s") if values.dtype.kind in "mM" else values

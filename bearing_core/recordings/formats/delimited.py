@@ -11,23 +11,34 @@ import pyarrow.csv
 
 from bearing_core.domain.errors import BadSnapshot
 from bearing_core.recordings.columns import Column
-from bearing_core.recordings.formats.dialect import (
-    FILLER,
-    HEAD_BYTES,
-    NUMBER,
-    SAMPLED_LINES,
-    Dialect,
-    sniff,
-    split_cells,
-)
+from bearing_core.recordings.dialect import FILLER, HEAD_BYTES, NUMBER, SAMPLED_LINES, Dialect, sniff, split_cells
+from bearing_core.recordings.formats.recording import Recording, from_blocks
+from bearing_core.recordings.formats.wrapped import is_wrapped, read_wrapped
 
 BLOCK_BYTES = 2**22
 LINE_END = re.compile(rb"[\r\n]")
+TIME_LINE = re.compile(
+    rb"(?:date ?/? ?time|start time|timestamp|recorded|date) *[:=,;\t][ \t\"]*(\d[\w./-]{5,}[ T]\d\d?:[\d:.]+"
+    rb"(?: ?[AP]M|Z|[+-]\d\d:?\d\d)?)",
+    re.IGNORECASE,
+)
 
 
-def text_blocks(content: bytes) -> Iterator[list[Column]]:
-    """The file's columns, a few megabytes of rows at a time."""
+def read_text(content: bytes, name: str) -> Recording:
     dialect = sniff(content)
+    if is_wrapped(content, dialect):
+        return read_wrapped(content, dialect)
+    return from_blocks(_blocks(content, dialect), dialect.settings)
+
+
+def text_time(head: bytes) -> str | None:
+    """The time in a title such as `Date/Time: 28-Jun-24 08:19:52`."""
+    found = TIME_LINE.search(head[:4096])
+    return found[1].decode() if found else None
+
+
+def _blocks(content: bytes, dialect: Dialect) -> Iterator[list[Column]]:
+    """The file's columns, a few megabytes of rows at a time."""
     start, end = dialect.start, _end_of_rows(content, dialect)
     while start < end:
         line_end = LINE_END.search(content, start + BLOCK_BYTES, end)
@@ -36,7 +47,12 @@ def text_blocks(content: bytes) -> Iterator[list[Column]]:
             raise BadSnapshot("it has a line of several megabytes; write one point a row")
         cells = _cells(content[start:stop], dialect, is_last=stop == end)
         yield [
-            Column(labels, partial(_numbers, column) if kind in "ne" else None)
+            Column(
+                labels,
+                None if kind == "t" else partial(_seconds if kind == "d" else _numbers, column),
+                is_dates=kind == "d",
+                is_blank=kind == "b",
+            )
             for labels, kind, column in zip(dialect.labels, dialect.kinds, cells.columns, strict=True)
         ]
         start = stop
@@ -58,6 +74,8 @@ def _cells(block: bytes, dialect: Dialect, *, is_last: bool) -> pa.Table:
     """A block's rows as text, without the blank ones."""
     if dialect.delimiter == " " or (len(dialect.kinds) == 1 and (b" " in block or b"\t" in block)):
         block = b"\n".join(b" ".join(line.split()) for line in block.splitlines())
+
+    block = _without_remarks(block, dialect)
 
     def skip_blank(row: pyarrow.csv.InvalidRow) -> str:
         return "error" if row.text.encode().strip(FILLER) else "skip"
@@ -90,6 +108,22 @@ def _cells(block: bytes, dialect: Dialect, *, is_last: bool) -> pa.Table:
     if is_last and dialect.kinds[-1] == "n" and block.endswith(dialect.delimiter.encode()):
         raise BadSnapshot("cut short or still being written: its last row is incomplete")
     return table
+
+
+def _without_remarks(block: bytes, dialect: Dialect) -> bytes:
+    """Rows without any settings or comments that stand to the right of their last column."""
+    mark, width = re.escape(dialect.delimiter.encode()), len(dialect.kinds)
+    if width == 1 or b'"' in block[:HEAD_BYTES] or not block.translate(None, b"0123456789+-.eE" + FILLER):
+        return block
+    row = rb"(?m)^((?:[^%b\n]*%b){%d}[^%b\r\n]*)%b+ *[A-Za-z#][^\r\n]*" % (mark, mark, width - 1, mark, mark)
+    return re.sub(row, rb"\1", block)
+
+
+def _seconds(cells: pa.ChunkedArray) -> np.ndarray:
+    """The time of day in each cell, in seconds; NaN where there is none."""
+    parts = pc.extract_regex(cells, r"(?P<h>\d\d?):(?P<m>\d\d):(?P<s>\d\d(?:[.,]\d+)?)")
+    hours, minutes, seconds = (_numbers(pc.struct_field(parts, part)) for part in "hms")
+    return 3600 * hours + 60 * minutes + seconds
 
 
 def _numbers(cells: pa.ChunkedArray) -> np.ndarray:

@@ -10,9 +10,9 @@ import pandas as pd
 import pyarrow as pa
 
 from bearing_core.domain.errors import InputError
-from bearing_core.recordings.columns import matching
 from bearing_core.recordings.formats.binary import open_parquet
 from bearing_core.recordings.limits import MAX_AMPLITUDE, MAX_TABLE_CELLS, read_whole
+from bearing_core.recordings.names import matching
 
 TITLE_LINES = 200
 BATCH_ROWS = 20_000

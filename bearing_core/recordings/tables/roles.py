@@ -8,8 +8,8 @@ import numpy as np
 import pandas as pd
 
 from bearing_core.domain.errors import InputError
-from bearing_core.recordings.columns import CLOCK_NAME, is_context, matching, words
 from bearing_core.recordings.description import Description
+from bearing_core.recordings.names import CLOCK_NAME, is_context, matching, words
 from bearing_core.recordings.tables.cells import RAGGED, as_numbers, as_text
 
 LEVEL_NAME = re.compile(r"(?<!ala)(?<![eo])rms|\b(std|overall)\b")

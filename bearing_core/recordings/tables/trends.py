@@ -8,10 +8,10 @@ import pandas as pd
 from bearing_core.domain.errors import InputError
 from bearing_core.domain.life import Rejection
 from bearing_core.recordings.clock import numbered_clock, timed_clock
-from bearing_core.recordings.columns import fold
 from bearing_core.recordings.dataset import Dataset, Trend
 from bearing_core.recordings.description import BearingEntry, DescriptionFile, check_entries
 from bearing_core.recordings.listing import Listing, base_name, list_data, locate
+from bearing_core.recordings.names import fold
 from bearing_core.recordings.numbering import natural_key
 from bearing_core.recordings.tables.cells import RAGGED, as_numbers, as_text, read_table
 from bearing_core.recordings.tables.roles import choose_features, find_column

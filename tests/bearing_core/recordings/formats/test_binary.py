@@ -99,7 +99,7 @@ BAD = {
     "time.parquet": (parquet(a=TIME, b=X), 0, "not vibration"),
     "two.mat": (mat({"a": X, "b": Y}), None, "ambiguous.*a, b"),
     "absent.mat": (mat({"a": X}), "*_DE_time", "missing; the file has a"),
-    "time.mat": (mat({"t": TIME, "a": X}), "t", "only time"),
+    "time.mat": (mat({"t": TIME, "a": X}), "t", "not vibration"),
     "tag.mat": (mat({"a": X}).replace(b"\7\0\0\0\x60\x09", b"\xf7\0\0\0\x60\x09"), None, "damaged"),
     "flag.mat": (mat({"a": X})[:145] + b"\x08" + mat({"a": X, "b": Y})[146:], None, "damaged"),
     "text.mat": (b"0.1,0.2\n" * 100, None, "not a .mat file"),

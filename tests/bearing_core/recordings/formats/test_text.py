@@ -66,7 +66,7 @@ FIRST_VIBRATION = {
     "seconds": rows("{t},{x}\n"),
     "named seconds": "Time (s),a\n" + rows("{t},{x}\n"),
     "counter and seconds": rows("{i};{t};{x}\n"),
-    "Unix time": rows("1709280000.{i:06},{x}\n"),
+    "Unix time": rows("1709280000.{i:03},{x}\n"),
     "wrapping counter": "".join(f"{i % 100},{x}\n" for i, x in enumerate(SIGNAL[0])),
     "dates": "when,a\n" + rows("2024-03-01 08:00:{t},{x}\n"),
     "PRONOSTIA": rows("9,39,39,{i},{x},{y}\n"),
