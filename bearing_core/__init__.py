@@ -7,6 +7,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from bearing_core.diagnosis.recording import diagnose
     from bearing_core.domain.errors import BearingError, InputError
     from bearing_core.learning.hmm import GMMHMM
     from bearing_core.monitoring.prediction import load_model
@@ -15,12 +16,13 @@ if TYPE_CHECKING:
     from bearing_core.signals.entropy import entropies
 
 __version__ = "0.1.0"
-__all__ = ["GMMHMM", "BearingError", "InputError", "eemd", "entropies", "load_model", "open_dataset"]
+__all__ = ["GMMHMM", "BearingError", "InputError", "diagnose", "eemd", "entropies", "load_model", "open_dataset"]
 
 _MODULES = {
     "BearingError": "domain.errors",
     "GMMHMM": "learning.hmm",
     "InputError": "domain.errors",
+    "diagnose": "diagnosis.recording",
     "eemd": "signals.eemd",
     "entropies": "signals.entropy",
     "load_model": "monitoring.prediction",

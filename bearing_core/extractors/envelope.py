@@ -1,78 +1,35 @@
-"""What one waveform shows at its bearing's own fault frequencies. Nothing here is trained."""
+"""What one snapshot shows at its bearing's fault frequencies, and at what speed. Nothing here is trained."""
 
 import math
+from collections.abc import Sequence
+from dataclasses import replace
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
-from bearing_core.domain.bearing import Bearing, Geometry
+from bearing_core.domain.bearing import Bearing, FaultOrders, Geometry
 from bearing_core.domain.snapshot import Snapshot
 from bearing_core.extractors.extractor import Extractor
 from bearing_core.extractors.settings import Recipe
-from bearing_core.signals.demodulation import ENVELOPES, Demodulation, demodulate
-from bearing_core.signals.fault_frequencies import ELEMENTS, FEWEST_TURNS, fault_frequencies
-from bearing_core.signals.lines import HARMONICS, VISIBLE, FaultLines, find_lines, find_shaft, measure_clutter
+from bearing_core.extractors.shaft import FEWEST_POINTS, Drive, find_speed, is_readable
+from bearing_core.signals.demodulation import VISIBLE, Demodulation, axis_of
+from bearing_core.signals.fault_frequencies import ELEMENTS, fault_frequencies
+from bearing_core.signals.lines import FaultLines, Line, find_lines, find_series, measure_clutter
+from bearing_core.signals.shaft_pattern import SHAFT_PATTERNS, find_pattern
+from bearing_core.signals.shaft_speed import Shaft
 
 if TYPE_CHECKING:
     import pandas as pd
 
 SHAFT_SOURCES = ("stated", "column", "tacho", "spectrum")
+# A line of this ratio names an element by itself. A fault elsewhere in the machine mostly stays under it.
 CLEAR_RATIO = 12.0
 IMPULSIVE_KURTOSIS = 4.5
 KEYS = (
-    "shaft_hz",
-    "shaft_source",
-    "kurtosis",
-    "clutter_ratio",
-    "discounted_ratio",
+    *("shaft_hz", "shaft_source", "given_hz", "rival_hz", "shaft_pattern", "axis"),
+    *("kurtosis", "clutter", "discounted_ratio", "series_order", "series_ratio"),
     *(f"{element}_{quantity}" for element in ELEMENTS for quantity in ("hz", "ratio")),
 )
-FEWEST_POINTS = 256
-# These only size the frames and the frequency axis where speed or geometry is not known.
-USUAL_SHAFT_HZ = 40.0
-USUAL_INNER_ORDER = 6.0
-
-
-def measure_evidence(
-    signal: np.ndarray, *, sample_rate: float, rpm: float | None, geometry: Geometry | None
-) -> dict[str, float]:
-    """Envelope evidence of one waveform (n,), under the names in KEYS. What cannot be known is NaN.
-
-    shaft_hz          the speed that the spectrum shows, or else the stated one
-    kurtosis          of the most impulsive band; 3 for Gaussian noise
-    <element>_hz      the fault frequency at `shaft_hz`
-    <element>_ratio   the height of the lines there over the local floor; noise gives 1 to 3
-    discounted_ratio  the same for the highest line near a fault frequency that has another explanation
-    clutter_ratio     the same for the highest 2% of bins off the shaft's harmonics; noise stays under 2.7
-
-    No value depends on the signal's scale or offset.
-    """
-    return _measure(signal, sample_rate, rpm, geometry)[0]
-
-
-def evidence_spectrum(
-    signal: np.ndarray, *, sample_rate: float, rpm: float | None, geometry: Geometry | None
-) -> tuple[np.ndarray, np.ndarray]:
-    """Frequencies in Hz, and the envelope spectrum in the signal's unit, up to three inner-race harmonics.
-
-    The band is the one that shows the strongest fault line, or where none shows, the highest line.
-    """
-    _, spectra, findings = _measure(signal, sample_rate, rpm, geometry)
-    if spectra is None:
-        return np.empty(0), np.empty(0)
-    band = int(spectra.ratio[ENVELOPES].max(axis=1).argmax())
-    if findings is not None:
-        strongest = max(findings.lines.values(), key=lambda line: line.ratio)
-        band = strongest.band if strongest.ratio >= VISIBLE else band
-    # Every other padded bin loses at most 4% of a line's height.
-    amplitude = spectra.amplitude[band, ::2]
-    return np.arange(len(amplitude)) * 2 * spectra.step_hz, amplitude
-
-
-def shows_damage(evidence: "pd.DataFrame") -> np.ndarray:
-    """Which rows show a clear bearing fault with impacts."""
-    ratios = evidence[[f"{element}_ratio" for element in ELEMENTS]].to_numpy(float)
-    return (ratios >= CLEAR_RATIO).any(axis=1) & (evidence["kurtosis"].to_numpy(float) >= IMPULSIVE_KURTOSIS)
 
 
 class EnvelopeExhibit(NamedTuple):
@@ -84,61 +41,123 @@ class EnvelopeExhibit(NamedTuple):
     shaft_hz: float | None
     floor: np.ndarray
     measured_hz: float | None
+    """Where the strongest fault line lies, if one shows."""
+
+
+class _Reading(NamedTuple):
+    evidence: dict[str, float]
+    spectra: Demodulation | None = None
+    strongest: Line | None = None
+
+
+def measure_evidence(
+    signal: np.ndarray, *, sample_rate: float, rpm: float | None, geometry: Geometry | FaultOrders | None
+) -> dict[str, float]:
+    """Envelope evidence of one waveform (n,) at a stated speed, under the names in KEYS. What is not known is NaN.
+
+    shaft_hz          the shaft's speed, and `shaft_source` its origin as an index into SHAFT_SOURCES
+    given_hz          the speed that was stated or logged
+    rival_hz          another speed that explains the lines as well. The fault lines are then discounted
+    shaft_pattern     an index into SHAFT_PATTERNS, where the vibration is mostly the shaft's
+    axis              which channel has the strongest line or, with none, the sharpest impacts
+    kurtosis          of the most impulsive band; 3 for Gaussian noise
+    <element>_hz      the fault frequency
+    <element>_ratio   the height of the lines there over the local floor; noise gives 1 to 3
+    series_ratio      the same for the strongest series out of step with the shaft, at `series_order` times its speed
+    discounted_ratio  the same for the highest line near a fault frequency that has another explanation
+    clutter           how many floors the highest 2% of bins off the shaft's harmonics lie above those of noise
+
+    No value depends on the signal's scale or offset.
+    """
+    return _read([signal], sample_rate, None, Drive(rpm, geometry=geometry)).evidence
+
+
+def measure_snapshot(snapshot: Snapshot, bearing: Bearing) -> dict[str, float]:
+    """The same from every axis of a snapshot, and with all that is known of its speed."""
+    return _read(**_arguments(snapshot, bearing)).evidence
+
+
+def shows_damage(evidence: "pd.DataFrame") -> np.ndarray:
+    """Which rows have impacts and a clear line: an element's or, with no geometry, any out of step with the shaft."""
+    ratios = evidence[[f"{element}_ratio" for element in ELEMENTS]].to_numpy(float)
+    unnamed = (evidence["outer_hz"].isna() & (evidence["series_ratio"] >= CLEAR_RATIO)).to_numpy()
+    return ((ratios >= CLEAR_RATIO).any(axis=1) | unnamed) & (evidence["kurtosis"].to_numpy() >= IMPULSIVE_KURTOSIS)
 
 
 def envelope_exhibit(snapshot: Snapshot, bearing: Bearing) -> EnvelopeExhibit:
-    """What a page draws of one snapshot."""
-    rpm = bearing.rpm if snapshot.rpm is None else snapshot.rpm
-    evidence, _, findings = _measure(snapshot.main, snapshot.sample_rate, rpm, bearing.geometry)
-    hz, amplitude = evidence_spectrum(
-        snapshot.main, sample_rate=snapshot.sample_rate, rpm=rpm, geometry=bearing.geometry
-    )
-    known = {element: at for element in ELEMENTS if np.isfinite(at := evidence[f"{element}_hz"])}
-    line = max(findings.lines.values(), key=lambda line: line.ratio) if findings else None
-    floor = np.full_like(amplitude, np.median(amplitude) if len(hz) else 0)
-    measured_hz = line.hz if line and line.ratio >= VISIBLE else None
-    return EnvelopeExhibit(hz, amplitude, known, evidence["shaft_hz"] if rpm else None, floor, measured_hz)
+    """The spectrum that shows the strongest fault line or, where none shows, the highest line."""
+    evidence, spectra, line = _read(**_arguments(snapshot, bearing))
+    fault_hz = {element: at for element in ELEMENTS if math.isfinite(at := evidence[f"{element}_hz"])}
+    shaft_hz = evidence["shaft_hz"] if evidence["shaft_hz"] > 0 else None
+    if spectra is None:
+        return EnvelopeExhibit(np.empty(0), np.empty(0), fault_hz, shaft_hz, np.empty(0), None)
+    row = line.band if line else int(spectra.ratio.max(axis=1).argmax())
+    # Every other padded bin loses at most 4% of a line's height.
+    amplitude, floor = spectra.amplitude[row, ::2], spectra.floor[row, ::2]
+    hz = np.arange(len(amplitude)) * 2 * spectra.step_hz
+    return EnvelopeExhibit(hz, amplitude, fault_hz, shaft_hz, floor, line.hz if line else None)
 
 
-def _measure(
-    signal: np.ndarray, sample_rate: float, rpm: float | None, geometry: Geometry | None
-) -> tuple[dict[str, float], Demodulation | None, FaultLines | None]:
+def _read(axes: Sequence[np.ndarray], sample_rate: float, tacho: np.ndarray | None, drive: Drive) -> _Reading:
     evidence = dict.fromkeys(KEYS, math.nan)
-    stated_hz = rpm / 60 if rpm else USUAL_SHAFT_HZ
-    inner_hz = fault_frequencies(geometry, stated_hz)["inner"] if geometry else USUAL_INNER_ORDER * stated_hz
-    spectra = None
-    if len(signal) >= FEWEST_POINTS and signal.max() > signal.min():
-        top_hz = 1.15 * HARMONICS[-1] * inner_hz
-        spectra = demodulate(signal, sample_rate=sample_rate, shaft_hz=stated_hz, top_hz=top_hz)
-        evidence["kurtosis"] = spectra.kurtosis
-    if not rpm:
-        return evidence, spectra, None
+    orders = fault_frequencies(drive.geometry, 1) if drive.geometry else None
+    live = [axis for axis, signal in enumerate(axes) if len(signal) >= FEWEST_POINTS and signal.max() > signal.min()]
+    spectra, shaft, source = find_speed([axes[axis] for axis in live], sample_rate, tacho, drive, orders)
+    if drive.rpm is not None:
+        evidence["given_hz"] = abs(drive.rpm) / 60
+    if spectra is not None:
+        evidence |= {"kurtosis": float(spectra.kurtosis.max()), "axis": live[spectra.kurtosis.argmax()]}
+    if shaft is None:
+        return _Reading(evidence, spectra)
 
-    turns = stated_hz / spectra.resolution_hz if spectra else 0
-    # An envelope shows nothing faster than its band is wide, and a line needs its second harmonic.
-    readable = spectra if turns >= FEWEST_TURNS and 2.2 * inner_hz < sample_rate / 2 else None
-    measured_hz = readable and find_shaft(readable, stated_hz)
-    shaft_hz = measured_hz or stated_hz
-    evidence["shaft_hz"] = shaft_hz
-    evidence["shaft_source"] = SHAFT_SOURCES.index("spectrum" if measured_hz else "stated")
-    if geometry is None:
-        return evidence, spectra, None
-
-    expected_hz = fault_frequencies(geometry, shaft_hz)
+    # A logged speed is reported as logged, though the lines are sought at the speed that the spectrum shows.
+    evidence["shaft_hz"] = evidence["given_hz"] if source == "column" else shaft.hz
+    evidence |= {"shaft_source": SHAFT_SOURCES.index(source), "rival_hz": shaft.rival_hz or math.nan}
+    expected_hz = {element: order * shaft.hz for element, order in (orders or {}).items() if shaft.hz}
     evidence |= {f"{element}_hz": hz for element, hz in expected_hz.items()}
-    if readable is None:
-        return evidence, spectra, None
+    if spectra is None or not is_readable(spectra, shaft.hz, sample_rate, orders):
+        return _Reading(evidence, spectra)
 
-    findings = find_lines(readable, expected_hz, shaft_hz=shaft_hz, measured=measured_hz is not None)
-    evidence |= {f"{element}_ratio": line.ratio for element, line in findings.lines.items()}
-    evidence["discounted_ratio"] = findings.discounted
-    evidence["clutter_ratio"] = measure_clutter(readable, shaft_hz)
-    return evidence, spectra, findings
+    evidence["clutter"] = measure_clutter(spectra, shaft.hz)
+    if pattern := find_pattern(spectra, shaft.hz, in_g=drive.in_g):
+        evidence["shaft_pattern"] = SHAFT_PATTERNS.index(pattern)
+    strongest = series = find_series(spectra, shaft.hz)
+    evidence |= (
+        {"series_order": series.hz / shaft.hz, "series_ratio": series.ratio} if series else {"series_ratio": 1.0}
+    )
+    if expected_hz:
+        found = _fault_lines(spectra, expected_hz, shaft)
+        evidence |= {f"{element}_ratio": line.ratio for element, line in found.lines.items()}
+        evidence["discounted_ratio"] = found.discounted
+        line = max(found.lines.values(), key=lambda each: each.ratio)
+        if line.ratio >= min(series.ratio if series else VISIBLE, CLEAR_RATIO):
+            strongest = line
+    if strongest:
+        evidence["axis"] = live[axis_of(strongest.band)]
+    return _Reading(evidence, spectra, strongest)
 
 
-def _arguments(snapshot: Snapshot, bearing: Bearing, _recipe: Recipe) -> dict[str, Any]:
-    rpm = bearing.rpm if snapshot.rpm is None else snapshot.rpm
-    return {"signal": snapshot.main, "sample_rate": snapshot.sample_rate, "rpm": rpm, "geometry": bearing.geometry}
+def _fault_lines(spectra: Demodulation, expected_hz: dict[str, float], shaft: Shaft) -> FaultLines:
+    """Each element's line. While another speed fits as well, no line is known to be any element's."""
+    found = find_lines(spectra, expected_hz, shaft_hz=shaft.hz, measured=shaft.seen)
+    if shaft.rival_hz is None:
+        return found
+    highest = max(found.discounted, *(line.ratio for line in found.lines.values()))
+    return FaultLines({element: Line(hz, 1.0, 0) for element, hz in expected_hz.items()}, highest)
 
 
-ENVELOPE = Extractor("envelope", 2, KEYS, _arguments, lambda **given: np.array([[*measure_evidence(**given).values()]]))
+def _arguments(snapshot: Snapshot, bearing: Bearing, _recipe: Recipe | None = None) -> dict[str, Any]:
+    drive = Drive(
+        rpm=bearing.rpm,
+        rpm_range=bearing.rpm_range,
+        geometry=bearing.fault_orders or bearing.geometry,
+        pulses_per_turn=bearing.pulses_per_turn,
+        in_g=bool(bearing.sensor and bearing.sensor.unit_stated and bearing.sensor.calibrated),
+    )
+    if snapshot.rpm is not None and math.isfinite(snapshot.rpm):
+        drive = replace(drive, rpm=snapshot.rpm, logged=True)
+    axes = list(snapshot.channels.values())
+    return {"axes": axes, "sample_rate": snapshot.sample_rate, "tacho": snapshot.tacho, "drive": drive}
+
+
+ENVELOPE = Extractor("envelope", 3, KEYS, _arguments, lambda **given: np.array([[*_read(**given).evidence.values()]]))

@@ -1,5 +1,6 @@
 """A recording's envelope spectra in a few frequency bands, each over its own local floor."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -19,55 +20,81 @@ QUIETEST_BAND = 1e-3
 # The envelope of two beating tones has harmonics, as that of impacts has, but its square has none.
 # So a line counts for at most this many times its ratio in the squared envelope's spectrum.
 SQUARED_ALLOWANCE = 1.6
-# The rows of `Demodulation.ratio`.
-ENVELOPES, PLAIN = slice(-1), -1
+# Noise reaches this ratio in one bin of 65,000.
+VISIBLE = 4.0
 
 
 @dataclass(frozen=True)
 class Demodulation:
-    """Spectra on one frequency axis, which starts at 0 Hz."""
+    """Spectra of every axis on one frequency axis, which starts at 0 Hz. A row is one band of one axis."""
 
     step_hz: float
+    frames: int
     amplitude: np.ndarray
-    """(bands, bins): each band's envelope spectrum, in the signal's unit."""
+    """(rows, bins): the envelope spectra, in the signal's unit."""
+    floor: np.ndarray
+    """(rows, bins): their local medians."""
     ratio: np.ndarray
-    """(bands + 1, bins): the same over its local median, and last the signal's own spectrum over its."""
-    kurtosis: float
-    """Of the most impulsive band, in the median frame: 3 for Gaussian noise, 1.5 for a tone."""
+    """(rows, bins): their heights over the floor."""
+    plain: np.ndarray
+    """(axes, bins): the same for the signal's own spectrum."""
+    power: np.ndarray
+    """(axes, bins of `resolution_hz` up to the Nyquist frequency): each bin's part of the signal's variance."""
+    kurtosis: np.ndarray
+    """(axes,): of the most impulsive band, in the median frame. 3 for Gaussian noise, 1.5 for a tone."""
 
     @property
     def resolution_hz(self) -> float:
         return self.step_hz * PADDING
 
-    def heights(self, hz: np.ndarray, rows: int | slice = ENVELOPES) -> np.ndarray:
-        """Some `rows` of `ratio` at any frequencies, on a parabola through the nearest three bins."""
+    @property
+    def top_hz(self) -> float:
+        return self.step_hz * (self.ratio.shape[1] - 2)
+
+    def heights(self, hz: np.ndarray, rows: int | slice = slice(None)) -> np.ndarray:
+        """Some `rows` of `ratio` at any frequencies, on a parabola through the nearest three bins. 0 past the top."""
         position = np.clip(hz / self.step_hz, 1, self.ratio.shape[1] - 2)
         nearest = np.rint(position).astype(int)
         left, middle, right = (self.ratio[rows].take(nearest + step, axis=-1) for step in (-1, 0, 1))
         u = position - nearest
-        return np.maximum(middle + u / 2 * (right - left + u * (right + left - 2 * middle)), 0)
+        return np.maximum(middle + u / 2 * (right - left + u * (right + left - 2 * middle)), 0) * (hz <= self.top_hz)
 
 
-def demodulate(signal: np.ndarray, *, sample_rate: float, shaft_hz: float, top_hz: float) -> Demodulation:
-    """Envelope spectra of `signal` (n,) up to `top_hz`, averaged in power over frames of FRAME_TURNS turns.
+def axis_of(row: int) -> int:
+    """The axis that a row of envelope spectra belongs to."""
+    return row // len(BANDS)
 
-    A long record gives MOST_FRAMES frames spread evenly over it, so time and memory stay bounded.
+
+def demodulate(axes: Sequence[np.ndarray], *, sample_rate: float, shaft_hz: float, top_hz: float) -> Demodulation:
+    """Envelope spectra of `axes`, each (n,), up to `top_hz`, averaged in power over frames of FRAME_TURNS turns.
+
+    The envelope of a band is |x + iH(x)|, with H the Hilbert transform. A long record gives MOST_FRAMES frames
+    spread evenly over it, so time and memory stay bounded.
     """
-    wanted = min(len(signal), max(round(FRAME_TURNS * sample_rate / shaft_hz), 1024), LONGEST_FRAME)
+    wanted = min(len(axes[0]), max(round(FRAME_TURNS * sample_rate / shaft_hz), 1024), LONGEST_FRAME)
     points = fft.prev_fast_len(wanted, real=True)
-    count = min(round(len(signal) / points + 0.4), MOST_FRAMES)
     resolution_hz = sample_rate / points
     top = min(max(int(top_hz / resolution_hz), FEWEST_FLOOR_BINS), points // 2)
-    bands = _band_bins(points // 2, narrowest=top)
+    width = min(max(round(shaft_hz / resolution_hz), FEWEST_FLOOR_BINS), top)
+    count = min(round(len(axes[0]) / points + 0.4), MOST_FRAMES)
+    parts = zip(*(_demodulate_axis(signal, count, points, top, width) for signal in axes), strict=True)
+    return Demodulation(resolution_hz / PADDING, count, *map(np.concatenate, parts))
+
+
+def _demodulate_axis(signal: np.ndarray, count: int, points: int, top: int, width: int) -> tuple[np.ndarray, ...]:
+    """One axis's part of each array of a Demodulation, from `count` frames of `points`."""
+    bands = band_bins(points // 2, narrowest=top)
     window = np.square(np.sin(np.arange(points, dtype=np.float32) * np.float32(np.pi / points)))
     scale = max(float(signal.max()) - float(signal.min()), np.finfo(float).tiny)
 
-    power, kurtosis = np.zeros((2 * len(bands) + 1, top * PADDING)), []
+    power, whole, kurtosis = np.zeros((2 * len(bands) + 1, top * PADDING)), np.zeros(points // 2 + 1), []
     for start in np.linspace(0, len(signal) - points, count).astype(int):
         frame = signal[start : start + points].astype(float)
         tapered = ((frame - frame.mean()) / scale).astype(np.float32) * window
-        spectra, frame_kurtosis = _frame_spectra(tapered, bands, top)
+        spectrum = fft.rfft(tapered, norm="forward") * 4  # 2 for the negative frequencies, 2 for the window
+        spectra, frame_kurtosis = _frame_spectra(spectrum, bands, top)
         power += np.square(spectra, dtype=float)
+        whole += np.square(np.abs(spectrum))
         kurtosis.append(frame_kurtosis)
 
     amplitude = np.sqrt(power / count)
@@ -75,18 +102,20 @@ def demodulate(signal: np.ndarray, *, sample_rate: float, shaft_hz: float, top_h
     quietest = np.repeat([QUIETEST_BAND, QUIETEST_BAND**2, QUIETEST_BAND], [len(bands), len(bands), 1])
     least = SHALLOWEST_MODULATION * np.maximum(amplitude[:, 0], quietest)[:, None]
     amplitude[:, : 2 * PADDING] = 0
-    width = min(max(round(shaft_hz / resolution_hz), FEWEST_FLOOR_BINS), top)
-    ratio = amplitude / np.maximum(_local_median(amplitude, width), least)
-    envelopes, squared, plain = np.split(ratio, [len(bands), -1])
-    return Demodulation(
-        step_hz=resolution_hz / PADDING,
-        amplitude=amplitude[: len(bands)] * scale,
-        ratio=np.vstack([np.minimum(envelopes, SQUARED_ALLOWANCE * squared), plain]),
-        kurtosis=float(np.median(kurtosis, axis=0).max()),
+    floor = np.maximum(_local_median(amplitude, width), least)
+    envelopes, squared, plain = np.split(amplitude / floor, [len(bands), -1])
+    return (
+        amplitude[: len(bands)] * scale,
+        floor[: len(bands)] * scale,
+        np.minimum(envelopes, SQUARED_ALLOWANCE * squared),
+        plain,
+        # A tone's variance is half its squared amplitude, and the window spreads it over 1.5 bins.
+        whole[None] / count / 3 * scale**2,
+        np.median(kurtosis, axis=0).max(keepdims=True),
     )
 
 
-def _band_bins(nyquist: int, *, narrowest: int) -> list[slice]:
+def band_bins(nyquist: int, *, narrowest: int) -> list[slice]:
     """BANDS as bins. A band must span the modulation it is to show, so narrow ones are widened."""
     bands = []
     for low, high in BANDS:
@@ -96,15 +125,20 @@ def _band_bins(nyquist: int, *, narrowest: int) -> list[slice]:
     return bands
 
 
-def _frame_spectra(tapered: np.ndarray, bands: list[slice], top: int) -> tuple[np.ndarray, np.ndarray]:
-    """Spectra of the envelopes, their squares and the signal (2·bands + 1, bins); each band's kurtosis."""
-    spectrum = fft.rfft(tapered, norm="forward") * 4  # 2 for the negative frequencies, 2 for the window
+def band_envelopes(spectrum: np.ndarray, bands: list[slice], top: int) -> np.ndarray:
+    """(bands, points): the envelopes of a one-sided spectrum's bands, with enough points for `top` bins."""
     # Shifted down to 0 Hz, a band keeps its envelope and needs far fewer points.
     points = fft.next_fast_len(max(band.stop - band.start for band in bands) + top, real=True)
     shifted = np.zeros((len(bands), points), spectrum.dtype)
     for row, band in zip(shifted, bands, strict=True):
         row[: band.stop - band.start] = spectrum[band]
-    envelope = np.abs(fft.ifft(shifted, norm="forward", overwrite_x=True))
+    return np.abs(fft.ifft(shifted, norm="forward", overwrite_x=True))
+
+
+def _frame_spectra(spectrum: np.ndarray, bands: list[slice], top: int) -> tuple[np.ndarray, np.ndarray]:
+    """Spectra of the envelopes, their squares and the signal (2·bands + 1, bins); each band's kurtosis."""
+    envelope = band_envelopes(spectrum, bands, top)
+    points = envelope.shape[1]
     energy = np.square(envelope)
     padded = fft.rfft(np.vstack([envelope, energy]), points * PADDING)
     lines = np.abs(padded[:, : top * PADDING]) * (2 / points)

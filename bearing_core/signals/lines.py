@@ -1,26 +1,25 @@
-"""Finding the shaft's line and each element's in envelope spectra, and telling look-alikes apart."""
+"""Finding each element's line in envelope spectra, and telling look-alikes apart."""
 
 from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
 import numpy as np
 
-from bearing_core.signals.demodulation import ENVELOPES, PADDING, PLAIN, Demodulation
+from bearing_core.signals.demodulation import PADDING, VISIBLE, Demodulation
+from bearing_core.signals.peaks import find_peaks, is_mains, is_multiple
 
 HARMONICS = np.arange(1, 4)
-MAINS_HZ = (50, 60)
-# How far the shaft may be from its stated speed, and a line from its place for the measured speed.
-SPEED_TOLERANCE = 0.06
+# How far a line may be from its place for the measured speed.
 SLIP = 0.035
 # The same for a line when the speed could not be measured.
 SLIP_AND_SPEED = 0.045
-# Noise reaches this ratio in one bin of 65,000.
-VISIBLE = 4.0
 # Lines this share of a candidate's height make it one of a series.
 LIKE_HEIGHT = 0.6
 # In a frame. Fewer cannot be told from a drift in amplitude.
 FEWEST_CYCLES = 5
 MOST_CANDIDATES = 8
+# No race or ball is struck more slowly, in multiples of the shaft speed.
+LOWEST_ORDER = 1.6
 
 
 class Line(NamedTuple):
@@ -38,28 +37,6 @@ class FaultLines(NamedTuple):
     """By element: its best line that nothing else explains."""
     discounted: float
     """The highest ratio of a line that was put down to the shaft, the mains or a slower series."""
-
-
-def find_shaft(spectra: Demodulation, stated_hz: float) -> float | None:
-    """The shaft speed in Hz, from its first two harmonics in all spectra, or None if they do not show.
-
-    Higher harmonics would be more exact, but fault lines and their sidebands lie among them.
-    """
-    hz = _grid(spectra, stated_hz * (1 - SPEED_TOLERANCE), stated_hz * (1 + SPEED_TOLERANCE))
-    harmonics = np.outer([1, 2], hz)
-    plain = spectra.heights(harmonics, PLAIN)
-    plain[_is_mains(harmonics, 1.5 * spectra.resolution_hz)] = 0
-    ratio = np.concatenate([spectra.heights(harmonics), plain[None]])
-    first, second = np.log1p(np.square(ratio / VISIBLE)).sum(axis=0)
-    # A slope is the skirt of a line outside the range.
-    rising = np.diff(first) > 0
-    peaks = np.flatnonzero(rising[:-1] & ~rising[1:]) + 1
-    peaks = peaks[ratio[:, 0, peaks].max(axis=0) >= VISIBLE]
-    if len(peaks) == 0:
-        return None
-    # The second harmonic only sharpens the estimate, since the cage's fifth lies near it.
-    near = np.abs(hz - hz[peaks[first[peaks].argmax()]]) <= spectra.resolution_hz / 4
-    return float(hz[np.argmax((first + np.minimum(second / 2, first)) * near)])
 
 
 def find_lines(
@@ -95,16 +72,40 @@ def find_lines(
     return FaultLines(lines, max((line.ratio for found in discounted.values() for line in found), default=0.0))
 
 
+def find_series(spectra: Demodulation, shaft_hz: float) -> Line | None:
+    """The strongest series of impacts that is no harmonic of the shaft, of the mains or of slower knocks.
+
+    It needs no geometry. Rolling elements do not strike in step with the shaft, as gears and blades do.
+    """
+    hz = find_peaks(spectra.ratio, spectra.step_hz, spectra.resolution_hz).hz
+    hz = hz[(hz > LOWEST_ORDER * shaft_hz) & (hz < spectra.top_hz / 2)]
+    ratio, bands = _series_ratio(spectra, hz)
+    for peak in np.argsort(-ratio)[:MOST_CANDIDATES]:
+        if ratio[peak] < VISIBLE:
+            break
+        # The highest line of a series may be its second or third.
+        divides = (np.abs(np.outer(HARMONICS, hz) - hz[peak]) <= spectra.resolution_hz).any(axis=0)
+        first = np.flatnonzero(divides & (ratio >= ratio[peak] / 2))[0]
+        line = Line(float(hz[first]), float(ratio[peak]), int(bands[peak]))
+        half = spectra.heights(np.array(line.hz / 2), line.band)
+        if half < LIKE_HEIGHT * line.ratio and not _is_machine_line(spectra, line, shaft_hz):
+            return line
+    return None
+
+
 def measure_clutter(spectra: Demodulation, shaft_hz: float) -> float:
-    """The ratio that 2% of the bins exceed in the busiest band, away from shaft and mains harmonics.
+    """How much higher than noise's the top 2% of bins are in the busiest band, away from shaft and mains harmonics.
 
     A worn bearing can fill its spectrum with small lines and show none at a fault frequency.
     """
-    ratio = spectra.ratio[ENVELOPES, ::PADDING]
+    ratio = spectra.ratio[:, ::PADDING]
     hz = np.arange(ratio.shape[1]) * spectra.resolution_hz
     lobe_hz = 2 * spectra.resolution_hz
-    machine = _is_multiple(hz, shaft_hz, lobe_hz + hz / 500) | _is_mains(hz, lobe_hz)
-    return float(np.sort(ratio * ~machine)[:, -1 - np.count_nonzero(~machine) // 50].max())
+    machine = is_multiple(hz, shaft_hz, lobe_hz + hz / 500) | is_mains(hz, spectra.resolution_hz, bins=2)
+    # The mean power of K frames of noise is χ² with 2K degrees of freedom; this is Wilson and Hilferty's quantile.
+    variance = 1 / (9 * spectra.frames)
+    noise = (1 + 2.054 * variance**0.5 / (1 - variance)) ** 1.5
+    return float(np.sort(ratio * ~machine)[:, -1 - np.count_nonzero(~machine) // 50].max() - noise)
 
 
 def _search_range(hz: float, expected_hz: Mapping[str, float], measured: bool) -> tuple[float, float]:
@@ -131,10 +132,7 @@ def _candidates(spectra: Demodulation, low_hz: float, high_hz: float) -> Iterato
     if low_hz < FEWEST_CYCLES * margin:
         return
     hz = _grid(spectra, low_hz - margin, high_hz + margin)
-    heights = spectra.heights(np.outer(HARMONICS, hz))
-    fundamental, overtone = heights[:, 0], heights[:, 1:].max(axis=1)
-    ratio = 2 * fundamental * overtone / np.maximum(fundamental + overtone, 1e-9)
-    bands, best = ratio.argmax(axis=0), ratio.max(axis=0)
+    best, bands = _series_ratio(spectra, hz)
     for _ in range(MOST_CANDIDATES):
         peak = int(best.argmax())
         if best[peak] <= 0:
@@ -144,21 +142,21 @@ def _candidates(spectra: Demodulation, low_hz: float, high_hz: float) -> Iterato
         best[np.abs(hz - hz[peak]) <= spectra.resolution_hz] = 0
 
 
-def _is_mains(hz: np.ndarray | float, tolerance_hz: float) -> np.ndarray:
-    return np.any([_is_multiple(hz, mains, tolerance_hz) for mains in MAINS_HZ], axis=0)
-
-
-def _is_multiple(hz: np.ndarray | float, base_hz: float, tolerance_hz: np.ndarray | float) -> np.ndarray:
-    return np.abs(hz - np.maximum(np.rint(hz / base_hz), 1) * base_hz) <= tolerance_hz
+def _series_ratio(spectra: Demodulation, hz: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The ratio of a series at each frequency in its best band, and that band."""
+    heights = spectra.heights(np.outer(HARMONICS, hz))
+    fundamental, overtone = heights[:, 0], heights[:, 1:].max(axis=1)
+    ratio = 2 * fundamental * overtone / np.maximum(fundamental + overtone, 1e-9)
+    return ratio.max(axis=0), ratio.argmax(axis=0)
 
 
 def _is_machine_line(spectra: Demodulation, line: Line, shaft_hz: float) -> bool:
     """Whether the line is a harmonic of the shaft, of the mains, or of any slower series of impacts."""
     order = line.hz / shaft_hz
     # The measured speed is good to about a sixth of a bin, and its error grows with the order.
-    if _is_multiple(line.hz, shaft_hz, spectra.resolution_hz * order / 6):
+    if is_multiple(line.hz, shaft_hz, spectra.resolution_hz * order / 6):
         return True
-    if _is_mains(line.hz, max(spectra.resolution_hz / 3, line.hz / 1000)):
+    if is_mains(line.hz, spectra.resolution_hz):
         return True
     if line.ratio < VISIBLE:
         return False
@@ -175,10 +173,10 @@ def _is_machine_line(spectra: Demodulation, line: Line, shaft_hz: float) -> bool
 def _is_sideband(spectra: Demodulation, line: Line, carrier: Line, shaft_hz: float) -> bool:
     """Whether the line lies a whole number of shaft speeds from a stronger element's."""
     gap_hz = abs(line.hz - carrier.hz)
-    return carrier.ratio >= max(line.ratio, VISIBLE) and bool(_is_multiple(gap_hz, shaft_hz, spectra.resolution_hz))
+    return carrier.ratio >= max(line.ratio, VISIBLE) and bool(is_multiple(gap_hz, shaft_hz, spectra.resolution_hz))
 
 
 def _could_drive(spectra: Demodulation, ball: Line, cage: Line) -> bool:
     """Whether a line at the ball's frequency is strong, and more than a harmonic of the cage's."""
     tolerance_hz = spectra.resolution_hz * ball.hz / cage.hz / 6
-    return ball.ratio >= max(VISIBLE, cage.ratio / 3) and not _is_multiple(ball.hz, cage.hz, tolerance_hz)
+    return ball.ratio >= max(VISIBLE, cage.ratio / 3) and not is_multiple(ball.hz, cage.hz, tolerance_hz)

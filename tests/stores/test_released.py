@@ -26,6 +26,8 @@ def test_it_lists_predicts_and_promotes(old):
     assert (now["model"], second["champion"]) == (then["model"], True)
     for name, state in then["bearings"].items():
         for key, value in state.items():
+            if key in ("fault_reason", "evidence"):  # measured afresh from the waveforms, and not stored
+                continue
             assert now["bearings"][name][key] == (pytest.approx(value, rel=1e-4) if type(value) is float else value)
     bearing_json("promote", first["run_id"], *where)
     assert set(load_model(old / "store").predict(old / "data")["model"]) == {first["run_id"]}

@@ -65,18 +65,18 @@ def _leads(evidence: pd.DataFrame) -> np.ndarray:
 
 def _labelled_rows(history: History) -> dict[str, np.ndarray]:
     """The snapshots whose class is known, by class."""
-    bearing, alarm = history.life.bearing, history.alarm_row
+    bearing, onset = history.life.bearing, history.watch_row
     status = history.health["status"].to_numpy()
-    running = np.flatnonzero(status != "stopped")
+    running = np.flatnonzero(~np.isin(status, ["stopped", "bad_data"]))
     if bearing.life == "none":
         return {bearing.fault: running} if bearing.fault else {}
     faulty = bearing.fault not in (None, "normal")
-    if alarm is None and bearing.life == "running":
-        # With a fault label and no alarm, the fault may have been there all along.
+    if onset is None and bearing.life != "failed":
+        # With a fault label and no episode, the fault may have been there all along.
         known_healthy = bearing.fault == "normal" or (not faulty and "healthy" in status)
         return {"normal": running} if known_healthy else {}
-    # Damage starts some time before the alarm, or the failure, so only the first half counts as normal.
-    rows = {"normal": running[running < (len(status) if alarm is None else alarm) / 2]}
-    if faulty and alarm is not None:
-        rows[str(bearing.fault)] = running[running >= alarm]
+    # Damage starts some time before it is confirmed, or before the failure, so only the first half counts as normal.
+    rows = {"normal": running[running < (len(status) if onset is None else onset) / 2]}
+    if faulty and onset is not None:
+        rows[str(bearing.fault)] = running[running >= onset]
     return rows

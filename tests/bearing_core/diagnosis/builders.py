@@ -12,6 +12,7 @@ from bearing_core.diagnosis.stack.stacking import fit_stack
 from bearing_core.diagnosis.stack.trials import LEARNERS, plan_trial
 from bearing_core.domain.bearing import Bearing, Geometry
 from bearing_core.domain.life import History, Life, Segments
+from bearing_core.extractors.envelope import KEYS, SHAFT_SOURCES
 
 XJTU_SY = Geometry(balls=8, ball_diameter=7.92, pitch_diameter=34.55)
 CWRU = Geometry(balls=9, ball_diameter=7.94, pitch_diameter=39.04)
@@ -23,7 +24,8 @@ NAMES = ("inner_mark", "outer_mark", "cage_mark", "noise_1", "noise_2", "noise_3
 def evidence(**changes):
     """The evidence of a calm recording. An element's name stands for its ratio."""
     lines = {"outer": 108.0, "inner": 172.0, "ball": 145.0, "cage": 13.5}
-    calm = {"shaft_hz": 35.0, "kurtosis": 3.0, "clutter_ratio": 2.4, "discounted_ratio": 0.0}
+    calm = dict.fromkeys(KEYS, np.nan) | {"shaft_hz": 35.0, "shaft_source": SHAFT_SOURCES.index("spectrum"), "axis": 0}
+    calm |= {"kurtosis": 4.0, "clutter": 0.2, "discounted_ratio": 0.0, "series_ratio": 1.0}
     for element, hz in lines.items():
         calm |= {f"{element}_hz": hz, f"{element}_ratio": changes.pop(element, 2.5)}
     return calm | changes

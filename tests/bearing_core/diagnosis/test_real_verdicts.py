@@ -25,19 +25,19 @@ def verdicts(folder, speed_error=0.0, *, snapshots=None):
     }
 
 
-@pytest.mark.parametrize("speed_error", [-0.03, 0, 0.03])
+@pytest.mark.parametrize("speed_error", [-0.2, 0, 0.03, 0.15])
 def test_cwru(real_data, speed_error):
     found = verdicts(real_data / "cwru", speed_error)
     assert len(found) == 19
     for (name, _), fault in found.items():
         label = name.split("-")[0]
         if label == "ball":
-            assert fault in ("ball", "uncertain", "normal"), name
+            assert fault in ("ball", "uncertain"), name
         else:
             assert fault in ({label, "uncertain"} if "-014-" in name else {label}), name
 
 
-@pytest.mark.parametrize("speed_error", [-0.03, 0, 0.03])
+@pytest.mark.parametrize("speed_error", [-0.2, 0, 0.03, 0.15])
 def test_xjtu_sy_files(real_data, speed_error):
     found = verdicts(real_data / "xjtu-sy", speed_error, snapshots={1, 91, 2538})
     assert found["Bearing1_1", 91] == found["Bearing3_1", 2538] == "outer"

@@ -4,11 +4,12 @@ from dataclasses import replace
 import pytest
 
 from bearing_core.diagnosis.verdict import judge_bearing, judge_recording
+from bearing_core.domain.bearing import Sensor
 from bearing_core.signals.fault_frequencies import ELEMENTS
 from tests.bearing_core.diagnosis.builders import evidence, fit, fleet, history, marked_life
 
 CALM = [evidence()] * 20
-UNREADABLE = [evidence(**dict.fromkeys(ELEMENTS, math.nan))] * 30
+UNREADABLE = [evidence(**dict.fromkeys([*ELEMENTS, "clutter", "series_ratio"], math.nan))] * 30
 
 
 @pytest.mark.parametrize(
@@ -16,9 +17,15 @@ UNREADABLE = [evidence(**dict.fromkeys(ELEMENTS, math.nan))] * 30
     [
         ({}, "normal"),
         ({"kurtosis": 8}, "uncertain"),
-        ({"clutter_ratio": 4}, "uncertain"),
+        ({"clutter": 4}, "uncertain"),
         ({"discounted_ratio": 30}, "uncertain"),
         ({"inner": 9}, "uncertain"),
+        ({"inner": 14}, "inner"),
+        ({"inner": 14, "kurtosis": 3.1}, "uncertain"),
+        ({"inner": 40, "kurtosis": 3.1}, "inner"),
+        ({"series_ratio": 30, "series_order": 4.4}, "uncertain"),
+        ({"shaft_source": 0}, "uncertain"),
+        ({"shaft_hz": 0}, "uncertain"),
         ({"inner": 30, "outer": 10}, "inner"),
         ({"inner": 20, "outer": 13}, "uncertain"),
         ({"inner": 30, "outer": 25}, "mixed"),
@@ -28,8 +35,17 @@ UNREADABLE = [evidence(**dict.fromkeys(ELEMENTS, math.nan))] * 30
         ({"cage": 60, "ball": 10}, "uncertain"),
     ],
 )
-def test_one_recording(changes, fault):
+def test_one_recording_and_a_steady_life_of_it(changes, fault):
     assert judge_recording(evidence(**changes)).fault == fault
+    assert judge_bearing(history([evidence(**changes)] * 20), None) == judge_recording(evidence(**changes))
+
+
+def test_a_life_names_the_axis_that_spoke_and_its_newest_measured_speed():
+    loud, late = evidence(outer=40, axis=1), evidence(shaft_hz=30, shaft_pattern=0)
+    rows = CALM + [loud] * 9 + [late] * 9 + [evidence(shaft_source=0)]
+    verdict = judge_bearing(history(rows, alarm=22, sensor=Sensor(25_600, ("x", "y"))), None)
+    assert (verdict.fault, verdict.channel, verdict.shaft_hz, verdict.shaft_source) == ("outer", "y", 30, "spectrum")
+    assert "unbalance" in verdict.observation
 
 
 def test_the_verdict_carries_its_evidence():
@@ -42,9 +58,8 @@ def test_the_verdict_carries_its_evidence():
 @pytest.mark.parametrize(
     ("rows", "options", "fault"),
     [
-        pytest.param([evidence(kurtosis=9)] * 20, {}, "normal", id="a steady baseline is health"),
-        pytest.param([evidence(kurtosis=9)] * 20, {"life": "none"}, "uncertain", id="but not on a test rig"),
-        pytest.param([evidence(kurtosis=9)] * 3, {"status": "learning"}, "uncertain", id="nor a short one"),
+        pytest.param([evidence(kurtosis=9)] * 20, {}, "uncertain", id="steady impacts are not health"),
+        pytest.param(CALM, {}, "normal", id="calm"),
         pytest.param([evidence(inner=40)] * 20, {}, "inner", id="faulty from the start"),
         pytest.param([*CALM, evidence(inner=40)], {}, "inner", id="faulty just now"),
         pytest.param([*CALM, evidence(inner=40), evidence()], {}, "normal", id="a spike that passed"),
@@ -53,9 +68,11 @@ def test_the_verdict_carries_its_evidence():
         pytest.param([*CALM, evidence(ball=40), *CALM], {"alarm": 15}, "uncertain", id="a spike after it"),
         pytest.param(CALM + [evidence(outer=9)] * 9, {"alarm": 22}, "outer", id="a moderate line that grew"),
         pytest.param([evidence(outer=9)] * 30, {"alarm": 22}, "uncertain", id="one that was always there"),
-        pytest.param(UNREADABLE, {}, "normal", id="short snapshots, steady"),
+        pytest.param(UNREADABLE, {}, "uncertain", id="short snapshots, steady"),
         pytest.param(UNREADABLE, {"alarm": 20}, "uncertain", id="short snapshots, alarm"),
-        pytest.param(CALM + [evidence(ball=40)] * 9, {"stopped": range(20, 29)}, "normal", id="stopped"),
+        pytest.param(CALM + [evidence(ball=40)] * 9, {"stopped": range(20, 29)}, None, id="stopped"),
+        pytest.param([evidence(ball=40)] * 9 + CALM, {"stopped": range(9, 29)}, "ball", id="stopped with a fault"),
+        pytest.param(CALM + [evidence(ball=40)] * 9 + CALM[:1], {"stopped": range(20, 29)}, "normal", id="restarted"),
         pytest.param(CALM, {"stopped": range(20)}, None, id="never ran"),
         pytest.param([], {}, None, id="no snapshots"),
     ],

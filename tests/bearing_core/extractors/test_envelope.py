@@ -11,8 +11,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from bearing_core.diagnosis.verdict import judge_recording
-from bearing_core.domain.bearing import Geometry
-from bearing_core.extractors.envelope import KEYS, evidence_spectrum, measure_evidence
+from bearing_core.domain.bearing import Bearing, Geometry
+from bearing_core.domain.snapshot import Snapshot
+from bearing_core.extractors.envelope import KEYS, envelope_exhibit, measure_evidence
 from bearing_core.signals.fault_frequencies import ELEMENTS, fault_frequencies
 from bearing_core.simulation.waveform import simulate_snapshot
 from tests.bearing_core.diagnosis.builders import CWRU, IMS, XJTU_SY
@@ -72,7 +73,7 @@ def test_a_ball_line_hidden_by_a_shaft_harmonic_is_no_cage_fault():
 @RIGS
 @pytest.mark.parametrize("shaft_hz", [34.0, 34.5, 35.0, 36.0])
 def test_other_troubles_name_no_element(geometry, shaft_hz):
-    assert fault(simulated(geometry, shaft_hz, imbalance=0), geometry) == "normal"
+    assert fault(simulated(geometry, shaft_hz, imbalance=0.1), geometry) == "normal"
     assert fault(simulated(geometry, shaft_hz, imbalance=5), geometry) == "normal"
     assert fault(simulated(geometry, shaft_hz, looseness=1), geometry) == "uncertain"
     half_orders = simulated(geometry, shaft_hz) + knocks(shaft_hz) + knocks(shaft_hz / 2)
@@ -101,7 +102,7 @@ def test_tones_and_beats_at_a_fault_frequency_name_no_element(hz, noise):
 @pytest.mark.parametrize("scale", [1e-20, 1e20])
 def test_scale_and_offset_do_not_matter(scale):
     signal = simulated(faults={"outer": 1.0}).astype(float)
-    assert measured(scale * (signal + 100)) == pytest.approx(measured(signal), rel=1e-3)
+    assert measured(scale * (signal + 100)) == pytest.approx(measured(signal), rel=1e-3, nan_ok=True)
 
 
 def test_kurtosis_of_noise_and_of_a_tone():
@@ -110,7 +111,7 @@ def test_kurtosis_of_noise_and_of_a_tone():
 
 
 def test_a_long_record_keeps_its_ratio_and_needs_little_memory():
-    signal = simulated(faults={"outer": 0.5}, points=60 * RATE)
+    signal = simulated(faults={"outer": 0.5}, points=180 * RATE)
     tracemalloc.start()
     evidence = measured(signal)
     peak = tracemalloc.get_traced_memory()[1]
@@ -124,8 +125,7 @@ def test_a_long_record_keeps_its_ratio_and_needs_little_memory():
     [
         (simulated(faults={"outer": 2.0}, points=2560), {}, "shaft turns"),
         (simulated(), {"rpm": 200_000}, "sampled"),
-        (simulated(), {"rpm": None}, "rpm and geometry"),
-        (simulated(), {"geometry": None}, "rpm and geometry"),
+        (simulated(), {"rpm": None}, "speed is not known"),
         (np.ones(POINTS), {}, "flat"),
     ],
 )
@@ -160,7 +160,9 @@ def test_any_noise_gets_the_same_keys_and_no_element(points, rate, rpm, balls, s
 def test_the_spectrum_shows_a_modulation_at_its_place_and_depth(geometry):
     signal = 3 * (1 + 0.4 * np.cos(2 * np.pi * 108 * TIME)) * np.sin(2 * np.pi * 4000 * TIME)
     signal += simulated(noise=0.01, imbalance=0)
-    hz, amplitude = evidence_spectrum(signal, sample_rate=RATE, rpm=2100, geometry=geometry)
+    bearing = Bearing("b", "b", rpm=2100, geometry=geometry)
+    hz, amplitude, _, _, floor, _ = envelope_exhibit(Snapshot({"x": signal}, RATE), bearing)
+    assert floor.max() < 0.01
     assert hz[amplitude.argmax()] == pytest.approx(108, abs=0.3)
     assert amplitude.max() == pytest.approx(1.2, rel=0.05)
     assert hz[-1] > 3 * fault_frequencies(XJTU_SY, 35)["inner"]

@@ -1,0 +1,139 @@
+"""Finding the shaft's speed in the spectra: candidate speeds compete to explain the lines."""
+
+from collections.abc import Mapping
+from typing import NamedTuple
+
+import numpy as np
+
+from bearing_core.signals.demodulation import Demodulation
+from bearing_core.signals.fault_frequencies import FEWEST_TURNS
+from bearing_core.signals.lines import HARMONICS, LIKE_HEIGHT, SLIP
+from bearing_core.signals.peaks import Peaks, find_peaks, is_multiple
+
+TEETH = np.arange(1, 7)
+# A speed this near the stated one agrees with it: nameplates ignore slip.
+SPEED_TOLERANCE = 0.06
+# Where else the shaft may be, as multiples of the stated speed. Drives mostly slow a motor down.
+PLAUSIBLE = (0.55, 1.4)
+# The comb score from which the shaft counts as seen: that of one line of 4 times the floor at 1×.
+SEEN = 0.3
+# The same away from a stated speed (13 times the floor), since most machines have some weak tone somewhere.
+# Agreeing with the stated speed is worth as much.
+CONVINCING = 1.5
+# Any other speed must score this many times its rivals to stand alone.
+MARGIN = 1.25
+# A series of impacts fits some element at some speed by chance, so it counts for less than the shaft's own lines.
+FAULT_WEIGHT = 0.5
+MOST_LINES = 12
+
+
+class Shaft(NamedTuple):
+    """A speed, and how far it can be trusted."""
+
+    hz: float
+    seen: bool
+    """Whether the shaft's own lines show there. If not, it is the stated speed."""
+    rival_hz: float | None = None
+    """Another speed that explains the lines about as well."""
+
+
+def find_shaft(
+    spectra: Demodulation,
+    within_hz: tuple[float, float],
+    *,
+    stated_hz: float | None = None,
+    orders: Mapping[str, float] | None = None,
+) -> Shaft | None:
+    """The speed that best explains the lines. None if none is stated and the shaft's lines do not show.
+
+    With w the summed weight of the plain and the envelope line at a frequency, a speed f scores
+
+        Σₖ min(w(k·f), w(f)) / √k,  k = 1…6
+
+    and, given the fault `orders`, FAULT_WEIGHT of the like sum over the best element's harmonics.
+    """
+    hz, comb, fault = _candidates(spectra, within_hz, stated_hz, orders)
+    agrees = np.abs(hz / stated_hz - 1) <= SPEED_TOLERANCE if stated_hz else np.zeros(len(hz), bool)
+    seen = (comb >= SEEN) & (agrees | (comb + fault >= CONVINCING))
+    score = comb * seen + fault
+    # A machine may have several shafts. If the stated one shows well, only a fault's lines can overrule it.
+    plausible = agrees | (fault > 0) | (comb.max(initial=0, where=agrees) < CONVINCING)
+    eligible = plausible & (seen if (seen & agrees).any() else seen | agrees)
+    if not eligible.any():
+        return None
+    best = int(np.where(eligible, score + CONVINCING * agrees, -1).argmax())
+    others = score * plausible * (np.abs(hz / hz[best] - 1) > SPEED_TOLERANCE)
+    if not agrees[best]:
+        contested = others.max() * MARGIN > score[best]
+        if contested and stated_hz:
+            return Shaft(stated_hz, False, float(hz[best]))
+        return Shaft(float(hz[best]), True, float(hz[others.argmax()]) if contested else None)
+    if seen[best]:
+        return Shaft(float(hz[best]), True)
+    # Nothing confirms the stated speed, so a fault's lines must fit it as well as they fit any other.
+    others = fault * (others > 0)
+    contested = others.max() > max(fault[best], CONVINCING / 2)
+    return Shaft(float(hz[-1]), False, float(hz[others.argmax()]) if contested else None)
+
+
+def _candidates(
+    spectra: Demodulation, within_hz: tuple[float, float], stated_hz: float | None, orders: Mapping[str, float] | None
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Speeds worth trying, with the stated one last, and the two parts of each one's score."""
+    plain = find_peaks(spectra.plain, spectra.step_hz, spectra.resolution_hz)
+    envelope = find_peaks(spectra.ratio, spectra.step_hz, spectra.resolution_hz)
+    low_hz, high_hz = max(within_hz[0], FEWEST_TURNS * spectra.resolution_hz), within_hz[1]
+    lines_hz = np.concatenate([_strongest(each, low_hz, high_hz) for each in (plain, envelope)])
+    measured = _sharpen(lines_hz, plain, envelope)
+    # A machine may hide its shaft and still show a fault, which then implies a speed for each element.
+    series_hz = _strongest(envelope, low_hz, spectra.top_hz / 2)
+    implied = np.ravel([series_hz / order for order in (orders or {}).values() if order > 1])
+    implied = implied[(implied >= low_hz) & (implied <= high_hz)]
+    hz = np.concatenate([measured, implied, [stated_hz or low_hz]])
+    comb = np.pad(_shaft_comb(measured, plain, envelope), (0, len(implied) + 1))
+    return hz, comb, FAULT_WEIGHT * _fault_comb(hz, series_hz, envelope, orders) if orders else np.zeros(len(hz))
+
+
+def _strongest(peaks: Peaks, low_hz: float, high_hz: float) -> np.ndarray:
+    inside = (peaks.hz >= low_hz) & (peaks.hz <= high_hz) & (peaks.weight > 0)
+    return peaks.hz[inside][np.argsort(-peaks.weight[inside])[:MOST_LINES]]
+
+
+def _shaft_comb(hz: np.ndarray, plain: Peaks, envelope: Peaks) -> np.ndarray:
+    teeth = np.outer(hz, TEETH)
+    # An envelope line with others of like height at its half, or at both its thirds, is a harmonic: of the cage, say.
+    half, *thirds = envelope.weigh(np.outer([1 / 2, 1 / 3, 2 / 3], hz))
+    lower = np.maximum(half, np.min(thirds, axis=0))
+    own = lower <= np.maximum(envelope.weigh(hz) + np.log(LIKE_HEIGHT), 0)
+    weight = plain.weigh(teeth) + envelope.weigh(teeth) * own[:, None]
+    # No tooth outweighs the first, or a half or a third of a fault frequency would borrow the fault's lines.
+    return np.minimum(weight, weight[:, :1]) @ TEETH**-0.5
+
+
+def _sharpen(hz: np.ndarray, plain: Peaks, envelope: Peaks) -> np.ndarray:
+    """Each speed, fitted by least squares to the lines at its first three harmonics.
+
+    Higher ones would be more exact, but fault lines and their sidebands lie among them.
+    """
+    teeth, pull, total = np.outer(hz, HARMONICS), 0.0, 1e-12
+    for peaks in (plain, envelope):
+        weight = np.square(peaks.weigh(teeth))
+        pull += (weight * (peaks.hz[peaks.nearest(teeth)] - teeth)) @ HARMONICS
+        total += weight @ np.square(HARMONICS)
+    return hz + pull / total
+
+
+def _fault_comb(hz: np.ndarray, series_hz: np.ndarray, envelope: Peaks, orders: Mapping[str, float]) -> np.ndarray:
+    """For each speed, the score of the best series that is an element's there, and no harmonic of the shaft."""
+    shaft_hz, order = hz[:, None], series_hz / hz[:, None]
+    teeth = envelope.weigh(np.outer(series_hz, HARMONICS))
+    score = (teeth @ HARMONICS**-0.5) * (teeth[:, 1:].max(axis=1) > 0)
+    score = score * ~is_multiple(series_hz, shaft_hz, envelope.resolution_hz * order / 6)
+    best = np.zeros(len(hz))
+    # A defect that moves through the load zone has sidebands. A series with none is likelier the outer race's.
+    for element, carrier in (("outer", 0.0), ("inner", 1.0), ("ball", orders["cage"])):
+        spacing_hz = carrier * series_hz / orders[element]
+        modulated = (envelope.weigh(series_hz - spacing_hz) > 0) & (envelope.weigh(series_hz + spacing_hz) > 0)
+        fits = np.abs(order / orders[element] - 1) <= SLIP
+        best = np.maximum(best, (score * fits * np.where(modulated, 1, 0.5)).max(axis=1, initial=0))
+    return best
