@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALLED := .venv/.installed
 
-.PHONY: install demo test lint bench bench-scale
+.PHONY: install demo test lint accuracy bench bench-scale
 
 install: $(INSTALLED)
 
@@ -22,6 +22,9 @@ lint: $(INSTALLED)
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+accuracy: $(INSTALLED)
+	$(BIN)/python -m benchmarks.accuracy $(PARTS)
 
 bench: $(INSTALLED)
 	$(BIN)/python -m benchmarks.kernels

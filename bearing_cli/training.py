@@ -37,13 +37,13 @@ def demo(
     workers: Workers = None,
     as_json: Json = False,
 ) -> None:
-    """Simulate 15 small lives in ./bearing-demo, run everything, and say where the report is."""
+    """Simulate a small plant and 15 finished lives in ./bearing-demo, run everything, and say where the report is."""
     from bearing_core.settings import load_settings
     from bearing_core.simulation.rig import simulate
 
     load_settings(preset=preset, config=config, overrides=overrides or ())
-    print(f"Simulating 15 lives in ./{DEMO_FOLDER}", file=sys.stderr)
-    simulate(DEMO_FOLDER)
+    print(f"Simulating a plant and 15 finished lives in ./{DEMO_FOLDER}", file=sys.stderr)
+    simulate(DEMO_FOLDER, plant=True)
     run(DEMO_FOLDER, store, config, preset, overrides, workers, None, as_json)
 
 

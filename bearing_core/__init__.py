@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from bearing_core.diagnosis.recording import diagnose
     from bearing_core.domain.errors import BearingError, InputError
+    from bearing_core.health.tables import assess_table as assess
     from bearing_core.learning.hmm import GMMHMM
     from bearing_core.monitoring.prediction import load_model
     from bearing_core.recordings.discovery import open_dataset
@@ -16,13 +17,24 @@ if TYPE_CHECKING:
     from bearing_core.signals.entropy import entropies
 
 __version__ = "0.1.0"
-__all__ = ["GMMHMM", "BearingError", "InputError", "diagnose", "eemd", "entropies", "load_model", "open_dataset"]
+__all__ = [
+    "GMMHMM",
+    "BearingError",
+    "InputError",
+    "assess",
+    "diagnose",
+    "eemd",
+    "entropies",
+    "load_model",
+    "open_dataset",
+]
 
 _MODULES = {
     "BearingError": "domain.errors",
     "GMMHMM": "learning.hmm",
     "InputError": "domain.errors",
     "diagnose": "diagnosis.recording",
+    "assess": "health.tables:assess_table",
     "eemd": "signals.eemd",
     "entropies": "signals.entropy",
     "load_model": "monitoring.prediction",
@@ -33,7 +45,8 @@ _MODULES = {
 def __getattr__(name: str) -> Any:
     if name not in _MODULES:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    return getattr(import_module(f"{__name__}.{_MODULES[name]}"), name)
+    module, _, own_name = _MODULES[name].partition(":")
+    return getattr(import_module(f"{__name__}.{module}"), own_name or name)
 
 
 def __dir__() -> list[str]:

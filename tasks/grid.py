@@ -1,10 +1,10 @@
 """Scoring one point of a grid."""
 
 from contextlib import suppress
+from dataclasses import replace
 from statistics import fmean
 
 from bearing_core.domain.errors import StorageError, Unsupported
-from bearing_core.domain.life import History
 from bearing_core.learning.splits import training_bearings
 from bearing_core.lives.loading import load_life
 from bearing_core.retraining.grid import POINTS, Score
@@ -66,7 +66,7 @@ def _diagnosis_accuracy(fleet: Fleet, settings: Settings) -> float:
     examples = []
     for bearing, shared in enumerate(fleet.histories()):
         plan = fleet.plan(bearing)
-        history = History(load_life(fleet.store, plan, run_id=fleet.run_id).life, shared.health)
+        history = replace(shared, life=load_life(fleet.store, plan, run_id=fleet.run_id).life)
         examples.append(label_examples(history, settings.diagnosis, overlap=plan.overlap))
     # A random split would train on bearings that are marked `test`.
     diagnosis = settings.diagnosis.model_copy(update={"split": "dataset"})

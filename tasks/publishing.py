@@ -22,7 +22,7 @@ def publish_run(
     from bearing_core.diagnosis.stack.results import Outcome
     from bearing_core.diagnosis.stack.scores import summarise
     from bearing_core.monitoring.findings import Findings, with_exhibits
-    from bearing_core.monitoring.outlook import judge
+    from bearing_core.monitoring.outlook import as_of_newest, judge_together
     from bearing_core.report.page import render_report
     from bearing_core.report.picture import health_picture
     from bearing_core.retraining.results import assemble_model, summarise_run, table_files
@@ -41,12 +41,12 @@ def publish_run(
         fleet.run_id,
         data,
         settings,
-        plans[0],
+        plans,
         fingerprints=[each.fingerprint for each in assessed],
         rul=rul.model if rul else None,
         stack=diagnosis.stack if diagnosis else None,
     )
-    outlooks = {each.history.life.bearing.id: judge(each.history, model) for each in assessed}
+    outlooks = as_of_newest(judge_together([each.history for each in assessed], settings.health, model))
     findings = Findings(data, model, outlooks, stages, rul, diagnosis, seconds)
     summary = summarise_run(
         findings, uri=folder.uri, computed=sum(each.computed for each in assessed), inputs_key=inputs_key

@@ -1,6 +1,7 @@
 """A bearing's features over time: what health, remaining life and diagnosis work on."""
 
 from dataclasses import dataclass, field
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -8,6 +9,9 @@ import pandas as pd
 from bearing_core.domain.bearing import Bearing
 
 ENOUGH_SNAPSHOTS, SILENT_SNAPSHOTS = 30, 5
+SEVERITIES = ("ok", "watch", "alarm")
+STATUSES = ("learning", "healthy", "watch", "alarm", "stopped", "bad_data")
+SEVERITY, STATUS = pd.CategoricalDtype(SEVERITIES, ordered=True), pd.CategoricalDtype(STATUSES)
 
 
 @dataclass(frozen=True)
@@ -28,6 +32,10 @@ class Segments:
     """(segments, features), float32 and finite."""
     rows: np.ndarray
     """(segments,): the row of the life that each segment was cut from."""
+
+    def between(self, start: int, stop: int) -> "Segments":
+        first, last = np.searchsorted(self.rows, (start, stop))
+        return Segments(self.names, self.values[first:last], self.rows[first:last] - start)
 
 
 @dataclass(frozen=True)
@@ -57,6 +65,23 @@ class Life:
         return len(self.clock)
 
     @property
+    def moments(self) -> np.ndarray:
+        """What orders and identifies the snapshots: microseconds since 1970, or else their numbers."""
+        if "time" not in self.clock:
+            return self.clock["snapshot"].to_numpy(np.int64)
+        return microseconds(self.clock["time"])
+
+    def between(self, start: int, stop: int) -> "Life":
+        """These rows of every table, counted from 0 again."""
+
+        def cut(part: Any) -> Any:
+            if isinstance(part, pd.DataFrame):
+                return part.iloc[start:stop].reset_index(drop=True)
+            return part.between(start, stop) if isinstance(part, Segments) else part
+
+        return Life(**{name: cut(part) for name, part in vars(self).items()})
+
+    @property
     def has_enough_data(self) -> bool:
         """Whether its good snapshots outnumber the bad, or are many anyway."""
         return len(self) >= max(min(len(self.rejected), ENOUGH_SNAPSHOTS), 1)
@@ -77,19 +102,41 @@ class History:
 
     life: Life
     health: pd.DataFrame
-    """One row a snapshot: `health`, `health_hmm`, `health_mahalanobis`, `lower_limit`, `upper_limit`,
-    `relative_level`, `alarm` (true from the snapshot that confirms it) and `status`."""
+    """One row a snapshot, with the columns of `health.parquet`: see docs/methods/health.md."""
+    causes: str = ""
+    """What is over its threshold at the newest running snapshot."""
+    raised_by: str = ""
+    """What was, when the severity last rose."""
+
+    def until(self, stop: int) -> "History":
+        """The life and its health before this row."""
+        return self if stop >= len(self.life) else History(self.life.between(0, stop), self.health.iloc[:stop])
+
+    @property
+    def severities(self) -> np.ndarray:
+        """Positions in SEVERITIES, or −1 while learning."""
+        return self.health["severity"].array.codes
+
+    @property
+    def running(self) -> np.ndarray:
+        """The rows at which the machine ran and the main sensor worked."""
+        return np.flatnonzero(self.health["status"].array.codes < STATUSES.index("stopped"))
+
+    @property
+    def episodes(self) -> list[tuple[int, int]]:
+        """The first row of each stretch at `watch` or `alarm`, and the row after its last."""
+        return _stretches(self.severities >= SEVERITIES.index("watch"))
 
     @property
     def watch_row(self) -> int | None:
         """The row that confirms the present episode."""
-        return self.alarm_row
+        return next((start for start, stop in self.episodes[-1:] if stop == len(self.health)), None)
 
     @property
     def alarm_row(self) -> int | None:
-        """The row that confirms the alarm."""
-        alarmed = np.flatnonzero(self.health["alarm"])
-        return int(alarmed[0]) if len(alarmed) else None
+        """The row that confirms the alarm in force."""
+        alarms = _stretches(self.health["alarm"].to_numpy())
+        return next((start for start, stop in alarms[-1:] if stop == len(self.health)), None)
 
     @property
     def status(self) -> str:
@@ -97,3 +144,14 @@ class History:
         if not self.life.has_enough_data or self.life.has_gone_silent:
             return "bad_data"
         return self.health["status"].iloc[-1]
+
+
+def _stretches(holds: np.ndarray) -> list[tuple[int, int]]:
+    edges = np.flatnonzero(np.diff(holds, prepend=False, append=False)).tolist()
+    return list(zip(edges[::2], edges[1::2], strict=True))
+
+
+def microseconds(times: pd.Series) -> np.ndarray:
+    """ISO 8601 times, which are in UTC if they name a zone, as whole microseconds since 1970."""
+    naive = times.astype("str").str.removesuffix("+00:00").astype("timestamp[us][pyarrow]")
+    return naive.to_numpy("datetime64[us]").view(np.int64)

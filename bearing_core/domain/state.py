@@ -11,15 +11,30 @@ class BearingState:
     rejected: int
     life: str
     status: str
+    severity: str | None = None
+    reason: str = ""
+    advice: str = ""
+    acknowledged: bool = False
+    machine: str | None = None
     snapshot: int | None = None
     age_seconds: float | None = None
     time: str | None = None
     health: float | None = None
+    relative_level: float | None = None
+    watch_snapshot: int | None = None
+    watch_time: str | None = None
     alarm_snapshot: int | None = None
     alarm_time: str | None = None
+    velocity_mm_s: float | None = None
+    iso_zone: str | None = None
+    heard_from: str | None = None
     fault: str | None = None
     fault_reason: str = ""
     evidence: dict[str, dict[str, float | None]] = field(default_factory=dict)
+    fault_channel: str | None = None
+    observation: str | None = None
+    shaft_hz: float | None = None
+    shaft_source: str | None = None
     stack_fault: str | None = None
     stack_probability: float | None = None
     life_fraction: float | None = None

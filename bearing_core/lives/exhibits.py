@@ -3,8 +3,6 @@
 from collections.abc import Callable
 from contextlib import suppress
 
-import numpy as np
-
 from bearing_core.domain.errors import BadSnapshot
 from bearing_core.domain.life import History
 from bearing_core.domain.snapshot import Denoising, Exhibit, Snapshot
@@ -37,8 +35,8 @@ def load_denoising(store: Store, plan: LifePlan, history: History, fault: str | 
 
 
 def _telling_files(plan: LifePlan, history: History, fault: str | None) -> dict[str, SnapshotFile]:
-    life, alarm = history.life, history.alarm_row
-    running = np.flatnonzero(history.health["status"] != "stopped")
+    life, alarm = history.life, history.watch_row
+    running = history.running
     if life.evidence is None or len(running) == 0:
         return {}
     rows = {"Newest": running[-1]}

@@ -13,7 +13,7 @@ from bearing_core.extractors.denoised import DENOISED
 from bearing_core.extractors.envelope import ENVELOPE
 from bearing_core.extractors.extractor import Extractor
 from bearing_core.extractors.imfs import IMFS
-from bearing_core.extractors.levels import LEVELS
+from bearing_core.extractors.levels import LEVELS, column_name
 from bearing_core.lives.measuring import fill_block
 from bearing_core.lives.plans import LifePlan
 from bearing_core.recordings.dataset import SnapshotFile
@@ -73,16 +73,21 @@ def load_life(store: Store, plan: LifePlan, *, run_id: str) -> LoadedLife:
 
     long_segments, names = measured(DENOISED), bearing.sensor.names
     means = pd.DataFrame(long_segments.values, columns=DENOISED.columns, dtype=float).groupby(long_segments.rows).mean()
+    levels = pd.DataFrame(
+        measured(LEVELS).values.reshape(len(means), len(names) * len(LEVELS.columns)),
+        columns=[column_name(quantity, name) for name in names for quantity in LEVELS.columns],
+    )
     life = Life(
         bearing,
         clock=_clock([files[position] for position in readable[whole]]),
-        levels=pd.DataFrame(measured(LEVELS).values.reshape(-1, len(names)), columns=names),
-        features=means.reset_index(drop=True),
+        levels=levels[[column_name("rms", name) for name in names]],
+        features=pd.concat([means.reset_index(drop=True), levels], axis=1),
         long_segments=long_segments,
         imf_segments=measured(IMFS),
         evidence=pd.DataFrame(measured(ENVELOPE).values, columns=ENVELOPE.columns),
         rejected=_rejections(files, problems),
         conditions=pd.DataFrame(of_whole_files("conditions")),
+        velocity_columns=tuple(column_name("velocity", name) for name in names if bearing.sensor.unit_stated),
     )
     computed = of_whole_files("decomposed_by").count(run_id)
     return LoadedLife(life, computed, digest(bearing, life.clock, life.conditions, of_whole_files("keys")))

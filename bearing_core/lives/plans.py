@@ -10,6 +10,7 @@ from bearing_core.extractors.envelope import ENVELOPE
 from bearing_core.extractors.imfs import IMFS
 from bearing_core.extractors.levels import LEVELS
 from bearing_core.extractors.settings import SHORT_POINTS, Recipe
+from bearing_core.health.limits import own_limits
 from bearing_core.recordings.dataset import Dataset, SnapshotFile, Trend
 from bearing_core.recordings.waveforms import READER_VERSION
 from bearing_core.settings import Settings
@@ -52,20 +53,21 @@ class LifePlan:
 
 
 def plan_lives(dataset: Dataset, recipe: Recipe | None) -> list[LifePlan]:
-    """One plan for each bearing. Nothing is read."""
-    return [
-        LifePlan(
-            bearing,
-            recipe,
-            tuple(_plan_blocks(bearing, dataset.files[bearing.id], recipe)) if recipe else (),
-            dataset.trends.get(bearing.id),
-        )
-        for bearing in dataset.bearings
-    ]
+    """One plan for each bearing. Nothing is read. A sensor that is too slow for `recipe` keeps its own rate."""
+    plans = []
+    for bearing in dataset.bearings:
+        if recipe and bearing.sensor:
+            own = recipe.model_copy(update={"sample_rate": float(min(recipe.sample_rate, bearing.sensor.sample_rate))})
+            plans.append(LifePlan(bearing, own, tuple(_plan_blocks(bearing, dataset.files[bearing.id], own)), None))
+        else:
+            plans.append(LifePlan(bearing, None, (), dataset.trends[bearing.id]))
+    return plans
 
 
 def choose_recipe(dataset: Dataset, settings: Settings) -> Recipe | None:
     """One recipe for every bearing, or else rate and hop would give a class away. None for a trend table."""
+    for bearing in dataset.bearings:
+        own_limits(bearing)  # a wrong name is refused before any work
     rates = [bearing.sensor.sample_rate for bearing in dataset.bearings if bearing.sensor]
     if not rates:
         return None

@@ -2,7 +2,7 @@
 
 import os
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict, dataclass
 
 import pandas as pd
 
@@ -12,7 +12,7 @@ from bearing_core.health.assess import assess
 from bearing_core.lives.loading import load_life
 from bearing_core.lives.measuring import fill_block, pending_blocks
 from bearing_core.lives.plans import LifePlan, check_rates, plan_lives
-from bearing_core.monitoring.outlook import Outlook, judge, require_usable, without_old_segments
+from bearing_core.monitoring.outlook import Outlook, as_of_newest, judge_together, require_usable, without_old_segments
 from bearing_core.recordings.dataset import Dataset
 from bearing_core.recordings.discovery import open_dataset
 from bearing_core.store.champions import champion_of, champions
@@ -76,18 +76,19 @@ def plan_for(model: Model, dataset: Dataset) -> list[LifePlan]:
     if (model.recipe is None) != bool(dataset.trends):
         kinds = ("a trend table", "waveforms") if model.recipe is None else ("waveforms", "a trend table")
         raise InputError(f"{name} was trained on {kinds[0]}, and {dataset.name} is {kinds[1]}")
+    present = {column.casefold(): column for trend in dataset.trends.values() for column in trend.values}
+    if missing := [column for column in model.columns if column.casefold() not in present]:
+        raise InputError(
+            f"{name} needs the columns {', '.join(missing)}, which {dataset.name} lacks; "
+            f"its usable columns are {', '.join(present.values())} (`bearing inspect` says why any are left out)"
+        )
     if model.recipe is None:
-        return plan_lives(_with_columns(dataset, model), None)
+        return plan_lives(dataset, None)
     if model.recipe.version != ALGORITHM_VERSION:
         raise InputError(f"{name} uses features of version {model.recipe.version}, which this release lacks")
-    check_rates(dataset, model.recipe, wanted_by=name)
+    if all(bearing.sensor and bearing.sensor.sample_rate < model.recipe.sample_rate for bearing in dataset.bearings):
+        check_rates(dataset, model.recipe, wanted_by=name)
     return plan_lives(dataset, model.recipe.on_any_device())
-
-
-def judge_life(store: Store, model: Model, plan: LifePlan, *, run_id: str) -> Outlook:
-    """One bearing's outlook, from cached features wherever there are some."""
-    life = load_life(store, plan, run_id=run_id).life
-    return judge(without_old_segments(assess(life, model.settings.health, seed=model.settings.seed)), model)
 
 
 def judge_fleet(store: Store, model: Model, plans: list[LifePlan], *, workers: int | None) -> dict[str, Outlook]:
@@ -99,24 +100,9 @@ def judge_fleet(store: Store, model: Model, plans: list[LifePlan], *, workers: i
 
     with ThreadPoolExecutor(workers or min(os.cpu_count() or 1, MOST_THREADS)) as pool:
         list(pool.map(fill, pending_blocks(store, plans)))
-    outlooks = {plan.bearing.id: judge_life(store, model, plan, run_id=run_id) for plan in plans}
-    require_usable([outlook.history for outlook in outlooks.values()])
-    return outlooks
-
-
-def _with_columns(dataset: Dataset, model: Model) -> Dataset:
-    """The trend table with the model's columns, in its order. Letter case does not matter."""
-    own = {column.casefold(): column for column in next(iter(dataset.trends.values())).values}
-    if missing := [column for column in model.columns if column.casefold() not in own]:
-        raise InputError(
-            f"model {model.run_id} needs the columns {', '.join(missing)}, which {dataset.name} lacks; "
-            f"its usable columns are {', '.join(own.values())} (`bearing inspect` says why any are left out)"
-        )
-    wanted = [own[column.casefold()] for column in model.columns]
-    trends = {
-        name: replace(
-            trend, values=trend.values[wanted].set_axis(list(model.columns), axis=1), level_columns=model.level_columns
-        )
-        for name, trend in dataset.trends.items()
-    }
-    return replace(dataset, trends=trends)
+    health, seed = model.settings.health, model.settings.seed
+    histories = [
+        without_old_segments(assess(load_life(store, plan, run_id=run_id).life, health, seed=seed)) for plan in plans
+    ]
+    require_usable(histories)
+    return as_of_newest(judge_together(histories, health, model))

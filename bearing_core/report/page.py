@@ -5,6 +5,7 @@ from collections import Counter
 from bearing_core.diagnosis.verdict import Verdict
 from bearing_core.domain.bearing import Bearing
 from bearing_core.domain.snapshot import Exhibit
+from bearing_core.monitoring.advice import standing
 from bearing_core.monitoring.findings import Findings, summarise_fleet
 from bearing_core.report import papers, scores
 from bearing_core.report.bearings import describe_bearing
@@ -24,7 +25,7 @@ def render_report(findings: Findings) -> bytes:
         findings=findings,
         fleet=summarise_fleet(findings),
         states=findings.states,
-        counts=Counter(state.status if state.life == "running" else state.life for state in findings.states.values()),
+        counts=Counter(map(standing, findings.states.values())),
         bearings=[describe_bearing(findings, name) for name in findings.exhibits],
         example=example,
         settings=flatten(findings.model.settings.model_dump(mode="json")),

@@ -6,7 +6,7 @@ from typing import Any
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from bearing_core.monitoring.advice import advice
+from bearing_core.monitoring.advice import standing
 from bearing_core.report import wording
 
 
@@ -24,7 +24,7 @@ def _environment() -> Environment:
         lstrip_blocks=True,
     )
     environment.policies["json.dumps_kwargs"] = {"separators": (",", ":"), "allow_nan": False}
-    environment.globals.update(wording=wording, advice=advice, plotly_js=_plotly_js)
+    environment.globals.update(wording=wording, standing=standing, plotly_js=_plotly_js)
     return environment
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Any
 
-from bearing_core.domain.durations import duration
+from bearing_core.domain.durations import duration, when
 from bearing_core.domain.state import BearingState
 from bearing_core.monitoring.advice import by_urgency
 
@@ -11,7 +11,7 @@ Row = dict[str, str]
 NOTHING = "–"
 BASELINES = {
     "constant": "Constant 0.5",
-    "time_only": "Time since the alarm",
+    "time_only": "Time since watch",
     "curve": "Curve alone",
     "network": "Network alone",
 }
@@ -32,27 +32,38 @@ def fleet_rows(states: Mapping[str, BearingState]) -> list[Row]:
 
 
 def state_row(state: BearingState) -> Row:
-    alarm = state.alarm_time or state.alarm_snapshot
-    low, high = state.rul_low_seconds, state.rul_high_seconds
+    low, middle, high = (state.rul_low_seconds, state.rul_seconds, state.rul_high_seconds)
+    is_timed = state.life == "running" and low is not None and middle is not None and high is not None
     basis = " (fleet life)" if state.rul_basis == "fleet_life" else ""
+    zone = f" (zone {state.iso_zone})" if state.iso_zone else ""
+    start = (
+        (state.alarm_time, state.alarm_snapshot)
+        if state.severity == "alarm"
+        else (state.watch_time, state.watch_snapshot)
+    )
     return {
-        "Status": _status(state),
+        "Status": status(state),
         "Health": number(state.health, 2),
-        "Alarm at": NOTHING if alarm is None else str(alarm),
-        "Fault": state.fault or NOTHING,
-        "Time left": NOTHING if state.rul_seconds is None else duration(state.rul_seconds) + basis,
-        "80% interval": NOTHING if low is None or high is None else f"{duration(low)} to {duration(high)}",
+        "Since": NOTHING if start[1] is None else when(*start),
+        "Fault": f"hears {state.heard_from}" if state.heard_from else state.fault or NOTHING,
+        "mm/s": number(state.velocity_mm_s, 1) + zone,
+        "Time left": f"{duration(middle or 0)}{basis}" if is_timed else NOTHING,
+        "80% interval": f"{duration(low or 0)} to {duration(high or 0)}" if is_timed else NOTHING,
+        "Last heard": NOTHING if state.snapshot is None else when(state.time, state.snapshot),
     }
 
 
-def _status(state: BearingState) -> str:
-    if state.life == "running" or state.status == "bad_data":
-        return state.status.replace("_", " ")
-    if state.life == "none":
-        return "test recording"
-    if state.status == "learning":
-        return "failed, little history"
-    return "failed, no alarm" if state.alarm_snapshot is None else "failed after alarm"
+def status(state: BearingState) -> str:
+    """The severity where there is one, and then what else a reader must know."""
+    plain = state.status.replace("_", " ")
+    if state.life == "running":
+        words = [state.severity if state.severity in ("watch", "alarm") else plain, plain, "seen" * state.acknowledged]
+        return ", ".join(dict.fromkeys(filter(None, words)))
+    if state.status == "bad_data" or state.life != "failed":
+        return plain if state.status == "bad_data" else {"none": "test recording", "removed": "removed"}[state.life]
+    return {"alarm": "failed after alarm", "watch": "failed at watch", "ok": "failed unnoticed"}.get(
+        state.severity or "", "failed, little history"
+    )
 
 
 def rul_row(scores: Mapping[str, Any]) -> Row:

@@ -35,13 +35,14 @@ def assemble_model(
     run_id: str,
     data: DataFacts,
     settings: Settings,
-    plan: LifePlan,
+    plans: Sequence[LifePlan],
     *,
     fingerprints: Sequence[str],
     rul: RulModel | None,
     stack: Stack | None,
 ) -> Model:
-    """A model with the record of how it was made. `plan` is any one of its lives'."""
+    """A model with the record of how it was made."""
+    plan, tables = plans[0], [each.trend.values for each in plans if each.trend and len(each.trend.values)]
     own = {"bearing-flows": __version__, "python": platform.python_version()}
     return Model(
         run_id=run_id,
@@ -50,7 +51,7 @@ def assemble_model(
         data_fingerprint=digest(fingerprints),
         settings=settings,
         recipe=plan.recipe,
-        columns=tuple(plan.trend.values.columns) if plan.trend else (),
+        columns=tuple(name for name in tables[0] if all(name in table for table in tables)) if tables else (),
         level_columns=plan.trend.level_columns if plan.trend else (),
         rul=rul,
         stack=stack,
@@ -97,7 +98,7 @@ def table_files(findings: Findings) -> dict[str, bytes]:
 def _health_table(outlooks: Mapping[str, Outlook]) -> pd.DataFrame:
     histories = {name: outlook.history for name, outlook in outlooks.items() if len(outlook.history.life)}
     tables = {name: pd.concat([history.life.clock, history.health], axis=1) for name, history in histories.items()}
-    return pd.concat(tables, names=["bearing"]).reset_index("bearing")
+    return pd.concat(tables, names=["bearing"]).reset_index("bearing").astype({"severity": "str", "status": "str"})
 
 
 def _with_timestamps(table: pd.DataFrame) -> pd.DataFrame:

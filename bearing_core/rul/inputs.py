@@ -1,13 +1,11 @@
 """What the curve and the networks read. A row depends on no later snapshot."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 
-from bearing_core.domain.errors import InputError
-from bearing_core.health.levels import STOPPED_SHARE, main_level
+from bearing_core.health.indicators import level_amplitudes
 from bearing_core.rul.timeline import Timeline
 
 LEVEL_RATIO_BOUNDS = (0.1, 100.0)
@@ -19,21 +17,14 @@ def feature_table(timeline: Timeline, *, denoise: bool) -> pd.DataFrame:
     """The candidates for selection: a trend table's columns, or the 13 features of each snapshot."""
     features = timeline.life.features.iloc[timeline.running]
     if timeline.life.long_segments is None:
-        return features
+        return features.dropna(axis=1, how="all").ffill().bfill()
     return features.filter(regex="^denoised_" if denoise else "^raw_")
-
-
-def require_features(timeline: Timeline, names: Sequence[str]) -> None:
-    """Refuse a life that lacks a feature which the model reads."""
-    if missing := [name for name in names if name not in timeline.life.features]:
-        raise InputError(f"{timeline.life.bearing.id} lacks columns that the model needs: {', '.join(missing)}")
 
 
 def log_levels(timeline: Timeline) -> np.ndarray:
     """The mean over the levels of log(level / its baseline). (snapshots,)."""
     life, ratios = timeline.life, [timeline.relative_level]
-    for name in life.levels.columns[1:]:
-        level = main_level(replace(life, levels=life.levels[[name]]))[timeline.running]
+    for level in np.nan_to_num(level_amplitudes(life)[timeline.running, 1:]).T:
         low, median = np.quantile(_baseline(timeline, level), [0.1, 0.5])
         if low > 0:  # a dead channel, or a scale with no true zero, has no ratio
             ratios.append(np.where(level > 0, level / median, np.nan))  # nor has one that dies later
@@ -56,13 +47,13 @@ def snapshot_series(timeline: Timeline, names: Sequence[str]) -> tuple[np.ndarra
     """The small network's input, (snapshots from the onset, TREND_INPUTS + names), and their rows.
 
     A feature x becomes asinh((x − median)/(|median| + σ)), with median and σ from before the onset:
-    like a log ratio, but for either sign.
+    like a log ratio, but for either sign. One that is missing, or has no baseline, reads as unchanged.
     """
-    values = timeline.life.features[list(names)].to_numpy(dtype=float)[timeline.running]
-    baseline = _baseline(timeline, values)
-    centre = np.median(baseline, axis=0)
-    unit = np.abs(centre) + baseline.std(axis=0)
-    relative = np.arcsinh((values - centre) / np.where(unit > 0, unit, 1))
+    values = _columns(timeline, names)[timeline.running]
+    baseline = pd.DataFrame(_baseline(timeline, values))
+    centre = baseline.median().to_numpy()
+    unit = np.abs(centre) + baseline.std(ddof=0).to_numpy()
+    relative = np.nan_to_num(np.arcsinh((values - centre) / np.where(unit > 0, unit, 1)))
     rows = np.arange(len(values))[timeline.onset :]
     level = np.exp(log_levels(timeline))
     return np.column_stack([curve_inputs(timeline), level[rows], relative[rows]]), rows
@@ -72,7 +63,7 @@ def segment_series(timeline: Timeline, names: Sequence[str]) -> tuple[np.ndarray
     """Paper A's input, (segments, names), and each segment's row. A trend table has one segment a row."""
     segments = timeline.life.long_segments
     if segments is None:
-        values, rows = timeline.life.features[list(names)].to_numpy(), np.arange(len(timeline.ages))
+        values, rows = np.nan_to_num(_columns(timeline, names)), np.arange(len(timeline.ages))
     else:
         values, rows = segments.values[:, [segments.names.index(name) for name in names]], segments.rows
     turning = timeline.running[rows] == rows
@@ -84,11 +75,12 @@ def windows(series: np.ndarray, ends: np.ndarray, length: int) -> np.ndarray:
     return series[np.maximum(ends[:, None] + np.arange(1 - length, 1), 0)]
 
 
+def _columns(timeline: Timeline, names: Sequence[str]) -> np.ndarray:
+    """An empty cell repeats the value before it."""
+    return timeline.life.features.reindex(columns=list(names)).ffill().to_numpy(dtype=float)
+
+
 def _baseline(timeline: Timeline, values: np.ndarray) -> np.ndarray:
     """The rows before the onset, less the last three, in which the level was already up."""
     assert timeline.onset is not None
-    rows = np.unique(timeline.running[: max(timeline.onset - 3, 1)])
-    # A record may begin at standstill, which health could not know at the time.
-    level = main_level(timeline.life)[timeline.running]
-    turning = rows[level[rows] * timeline.relative_level[timeline.onset] > STOPPED_SHARE * level[timeline.onset]]
-    return values[turning if len(turning) else rows]
+    return values[np.unique(timeline.running[: max(timeline.onset - 3, 1)])]

@@ -9,7 +9,7 @@ from scipy.special import expit
 
 from bearing_core.domain.life import History
 from bearing_core.rul.curve import Curve
-from bearing_core.rul.inputs import curve_inputs, require_features
+from bearing_core.rul.inputs import curve_inputs
 from bearing_core.rul.lifetime import Weibull
 from bearing_core.rul.network import Network
 from bearing_core.rul.plan import condition_of
@@ -34,20 +34,21 @@ class RulModel:
     log_errors: tuple[float, ...]
     """The 10%, 50% and 90% points of log(true / blended time left), on lives left out in turn."""
 
-    def predict(self, history: History) -> pd.DataFrame:
+    def predict(self, history: History, *, past_episodes: bool = True) -> pd.DataFrame:
         """One row a snapshot, each from that snapshot and those before it.
 
-        `life_fraction` is NaN before the alarm and 1 at it. `rul_seconds` is the median time left, inside
-        the 80% interval from `rul_low_seconds` to `rul_high_seconds`. `rul_basis` is `fleet_life` before
-        the alarm and `degradation` from it on.
+        `life_fraction` is NaN outside an episode and 1 at its start. `rul_seconds` is the median time left, inside
+        the 80% interval from `rul_low_seconds` to `rul_high_seconds`. `rul_basis` is `degradation` within an
+        episode, and else `fleet_life`. Without `past_episodes`, those that have ended are passed over.
         """
-        timeline = Timeline.of(history, self.settings)
-        for network in self.networks.values():
-            require_features(timeline, network.features)
-        fraction = np.full(len(timeline.ages), np.nan)
-        seconds = self.fleet.seconds_left(timeline.ages, QUANTILES)
-        if (onset := timeline.onset) is not None:
-            rows = np.arange(onset, len(fraction))
+        fraction = np.full(len(history.life), np.nan)
+        seconds = self.fleet.seconds_left(history.life.clock["age_seconds"].to_numpy(float), QUANTILES)
+        ended = history.episodes if past_episodes and self.settings.onset == "alarm" else []
+        for stop in {*(stop for _, stop in ended), len(fraction)}:
+            timeline = Timeline.of(history.until(stop), self.settings)
+            if (onset := timeline.onset) is None:
+                continue
+            rows = np.arange(onset, stop)
             learnt = network_logits(self.networks, timeline, rows, self.settings) if self.network_weight else 0
             logits = blend(self.curve.logits(curve_inputs(timeline)), learnt, self.network_weight)
             fraction[rows] = expit(logits)

@@ -156,4 +156,4 @@ def _without(names: Sequence[str], others: Sequence[str]) -> tuple[str, ...]:
 def _require(lives: Mapping[str, Timeline], names: Sequence[str], least: int, what: str) -> None:
     found = len({lives[name].life.bearing.unit for name in names if lives[name].degraded})
     if found < least:
-        raise Unsupported(f"needs {least} {what} that ran to failure after an alarm, and found {found}")
+        raise Unsupported(f"needs {least} {what} that ran to failure after `watch`, and found {found}")

@@ -31,7 +31,7 @@ class RulSettings(Strict):
     denoise: bool = True
     """Take waveform features after EEMD denoising, not before."""
     onset: Literal["alarm", "sigma"] = "alarm"
-    """Where degradation starts: at the health alarm, or at paper A's median + 3σ."""
+    """Where degradation starts: where the present episode began (`alarm`), or at paper A's median + 3σ."""
     per_condition: bool = False
     """Train one network for each operating condition."""
     compare: bool = False

@@ -7,8 +7,8 @@ from functools import cached_property
 import numpy as np
 
 from bearing_core.domain.life import History, Life
-from bearing_core.health.levels import main_level
-from bearing_core.health.onset import sigma_onset
+from bearing_core.health.indicators import level_amplitudes
+from bearing_core.health.settings import EARLY_SNAPSHOTS
 from bearing_core.rul.settings import RulSettings
 
 
@@ -20,7 +20,7 @@ class Timeline:
     ages: np.ndarray
     """Seconds."""
     running: np.ndarray
-    """The newest row, up to each one, at which the machine was turning."""
+    """The newest row, up to each one, at which the machine was turning; before there is one, the first."""
     relative_level: np.ndarray
     """The main level over its baseline, as health judged it."""
     onset: int | None
@@ -29,10 +29,11 @@ class Timeline:
     @classmethod
     def of(cls, history: History, settings: RulSettings) -> "Timeline":
         life = history.life
-        turning = (history.health["status"] != "stopped").to_numpy()
-        running = np.maximum.accumulate(np.where(turning, np.arange(len(life)), 0))
+        running = np.full(len(life), history.running[:1].sum())
+        running[history.running] = history.running
+        running = np.maximum.accumulate(running)
         relative_level = history.health["relative_level"].to_numpy(dtype=float)[running]
-        onset = sigma_onset(main_level(life)[running]) if settings.onset == "sigma" else history.alarm_row
+        onset = sigma_onset(level_amplitudes(life)[running, 0]) if settings.onset == "sigma" else history.watch_row
         return cls(life, life.clock["age_seconds"].to_numpy(dtype=float), running, relative_level, onset)
 
     @cached_property
@@ -73,6 +74,15 @@ class Timeline:
         if self.degraded:
             fraction[self.onset :] = self.true_seconds[self.onset :] / self.true_seconds[self.onset]
         return fraction
+
+
+def sigma_onset(levels: np.ndarray) -> int | None:
+    """Paper A's start of degradation: the first later row whose level is above the early rows' median + 3σ."""
+    early, later = levels[:EARLY_SNAPSHOTS], levels[EARLY_SNAPSHOTS:]
+    if len(later) == 0:
+        return None
+    above = np.flatnonzero(later > np.median(early) + 3 * np.std(early))
+    return EARLY_SNAPSHOTS + int(above[0]) if len(above) else None
 
 
 def timelines(histories: Iterable[History], settings: RulSettings) -> dict[str, Timeline]:

@@ -5,7 +5,7 @@ import re
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import partial
-from typing import Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 import pyarrow as pa
@@ -19,6 +19,7 @@ from bearing_core.recordings.description import DESCRIPTION_NAME
 from bearing_core.recordings.listing import list_data
 from bearing_core.recordings.public.facts import XJTU_SY, XJTU_SY_HEADER
 from bearing_core.recordings.public.layouts import numbered_bearing
+from bearing_core.simulation.plant import PLANT, PLANT_FILE, describe_plant, plant_files
 from bearing_core.simulation.waveform import RESONANCES, simulate_snapshot
 
 __all__ = ["simulate", "simulate_snapshot"]
@@ -65,10 +66,13 @@ class SimulatedLife:
         return f"{self.bearing.condition}/{self.bearing.id}"
 
 
-def simulate(directory: str | os.PathLike[str], *, size: Literal["demo", "full"] = "demo", seed: int = 0) -> None:
+def simulate(
+    directory: str | os.PathLike[str], *, size: Literal["demo", "full"] = "demo", seed: int = 0, plant: bool = False
+) -> None:
     """Write 15 lives and their `dataset.toml`. The same size and seed give the same bytes.
 
-    The folder must be empty or hold only an earlier simulation, which is replaced.
+    With `plant`, running bearings are added, whose times end at the present. The folder must be
+    empty or hold only an earlier simulation, which is replaced.
     """
     if size not in SIZES or seed < 0:
         raise InputError("the size must be demo or full, and the seed at least 0")
@@ -78,11 +82,17 @@ def simulate(directory: str | os.PathLike[str], *, size: Literal["demo", "full"]
     # Each life has its own description too, so that a part of the simulation never passes for XJTU-SY.
     contents = {root: {life.folder + "/": life for life in lives}}
     contents |= {f"{root}/{life.folder}": {"": life} for life in lives}
-    descriptions = {f"{folder}/{DESCRIPTION_NAME}": held for folder, held in contents.items()}
+    descriptions = {f"{folder}/{DESCRIPTION_NAME}": _entries(held) for folder, held in contents.items()}
+    if plant:
+        descriptions[f"{root}/{DESCRIPTION_NAME}"] += describe_plant(f"{PLANT}/", shape.sample_rate)
+        descriptions[f"{root}/{PLANT}/{DESCRIPTION_NAME}"] = describe_plant("", shape.sample_rate)
     try:
-        _check_replaceable(root, set(descriptions).union(*uris))
-        for uri, held in descriptions.items():
-            filesystem.write(uri, (MARK + _describe(held, shape)).encode())
+        for uri in _check_replaceable(root, set(descriptions).union(*uris)):
+            filesystem.remove(uri)
+        for uri, entries in descriptions.items():
+            filesystem.write(uri, (MARK + _describe(entries, shape)).encode())
+        for path, content in plant_files(shape.sample_rate, seed) if plant else ():
+            filesystem.write(f"{root}/{PLANT}/{path}", content)
         with ThreadPoolExecutor(min(os.cpu_count() or 1, 8)) as pool:
             for index, life in enumerate(lives):
                 write = partial(_write_snapshot, life, shape, (seed, index))
@@ -91,13 +101,17 @@ def simulate(directory: str | os.PathLike[str], *, size: Literal["demo", "full"]
         raise InputError(f"cannot write to {root}: {error.strerror}") from None
 
 
-def _check_replaceable(root: str, planned: set[str]) -> None:
-    """Raise InputError unless each file in the folder is a simulated one that will be written again."""
-    present = [file.uri for file in list_data(root)]
-    for uri in present:
+def _check_replaceable(root: str, planned: set[str]) -> list[str]:
+    """The files of an earlier plant. Raises InputError unless all others are simulated, and in `planned`."""
+    present, plant = [file.uri for file in list_data(root)], []
+    marker = f"{root}/{PLANT}/{DESCRIPTION_NAME}"
+    if marker in present and filesystem.read(marker, limit=len(MARK)) == MARK.encode():
+        plant = [uri for uri in present if re.fullmatch(f"{re.escape(root)}/{PLANT}/({PLANT_FILE})", uri)] + [marker]
+    for uri in sorted(set(present) - set(plant)):
         is_ours = uri in planned and f"{root}/{DESCRIPTION_NAME}" in present
         if not is_ours or not SIMULATED_START.match(filesystem.read(uri, limit=512)):
             raise InputError(f"{root} is not empty, and {uri} is no part of this simulation; use a new folder")
+    return plant
 
 
 def _draw_life(index: int, snapshots: int, seed: int) -> SimulatedLife:
@@ -120,8 +134,7 @@ def _draw_life(index: int, snapshots: int, seed: int) -> SimulatedLife:
     return SimulatedLife(bearing, DEFECTS[index], damage, noise, rng.uniform(0.05, 0.2), resonances)
 
 
-def _describe(lives: dict[str, SimulatedLife], shape: Size) -> str:
-    """The description of `lives`, which are keyed by the path to their files."""
+def _describe(entries: list[dict[str, Any]], shape: Size) -> str:
     defaults = {
         "name": "simulated",
         "simulated": True,
@@ -133,7 +146,12 @@ def _describe(lives: dict[str, SimulatedLife], shape: Size) -> str:
         "life": "failed",
         "geometry": XJTU_SY.geometry.model_dump(),
     }
-    entries = [
+    return tomli_w.dumps(defaults) + "".join(f"\n[[bearing]]\n{tomli_w.dumps(keys)}" for keys in entries)
+
+
+def _entries(lives: dict[str, SimulatedLife]) -> list[dict[str, Any]]:
+    """`lives` are keyed by the path to their files."""
+    return [
         {
             "id": life.bearing.id,
             "files": f"{path}*.csv",
@@ -144,7 +162,6 @@ def _describe(lives: dict[str, SimulatedLife], shape: Size) -> str:
         }
         for path, life in lives.items()
     ]
-    return tomli_w.dumps(defaults) + "".join(f"\n[[bearing]]\n{tomli_w.dumps(keys)}" for keys in entries)
 
 
 def _write_snapshot(life: SimulatedLife, shape: Size, key: tuple[int, int], row: int, uri: str) -> None:

@@ -17,7 +17,9 @@ DAMPING_RATIO = 0.05
 RING_POINTS = 160
 SLIP = 0.004
 """The scatter of the time from one impact to the next, relative to its mean."""
-VERTICAL_SHARE = 0.7
+AXES = ("horizontal", "vertical", "axial")
+IMPACT_SHARES, SHAFT_SHARES = (1, 0.7, 0.4), (1, 1, 0.3)
+"""How much the horizontal, vertical and axial sensors feel."""
 
 
 def simulate_snapshot(
@@ -31,9 +33,10 @@ def simulate_snapshot(
     imbalance: float = 0.1,
     looseness: float = 0.0,
     resonances: tuple[float, ...] = RESONANCES,
+    axes: int = 2,
     seed: int | np.random.Generator = 0,
 ) -> np.ndarray:
-    """Horizontal and vertical acceleration as (2, points) float32 in g.
+    """Horizontal, vertical and perhaps axial acceleration, as (axes, points) float32 in g.
 
     `faults` gives the RMS in g that each defect adds: outer, inner, ball or cage. `noise` is the RMS of the
     background, `imbalance` the amplitude at shaft speed, and `looseness` the RMS of a knock at each turn.
@@ -41,9 +44,9 @@ def simulate_snapshot(
     rng = np.random.default_rng(seed)
     angle = 2 * np.pi * shaft_hz / sample_rate * np.arange(points) + rng.uniform(0, 2 * np.pi)
     angle = (angle % (2 * np.pi)).astype(np.float32)
-    signal = noise * rng.standard_normal((2, points), np.float32)
-    for row, lag in zip(signal, (0, np.pi / 2), strict=True):
-        row += imbalance * (np.sin(angle - lag) + 0.3 * np.sin(2 * angle - lag))
+    signal = noise * rng.standard_normal((axes, points), np.float32)
+    for row, lag, share in zip(signal, (0, np.pi / 2, 0), SHAFT_SHARES, strict=False):
+        row += share * imbalance * (np.sin(angle - lag) + 0.3 * np.sin(2 * angle - lag))
     frequencies = fault_frequencies(geometry, shaft_hz)
     # A defect that moves through the load zone strikes hardest there: once a turn of the shaft or the cage.
     carriers = {"inner": shaft_hz, "ball": frequencies["cage"]}
@@ -52,7 +55,7 @@ def simulate_snapshot(
         if rms > 0:
             carrier_period = sample_rate / carrier_hz if carrier_hz else None
             impacts = _impacts(points, sample_rate / impact_hz, carrier_period, slip, rng)
-            for row, share in zip(signal, (1, VERTICAL_SHARE), strict=True):
+            for row, share in zip(signal, IMPACT_SHARES, strict=False):
                 ringing = _ring(points, *impacts, resonances, rng)
                 row += share * rms / max(ringing.std(), 1e-12) * ringing
     for order in range(2, 7) if looseness else ():

@@ -1,6 +1,6 @@
 """A run's `model/` folder: all that `predict` needs, as JSON and safetensors."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import safetensors.numpy
 import xxhash
@@ -8,6 +8,7 @@ import xxhash
 from bearing_core import filesystem
 from bearing_core.diagnosis.stack.results import Stack
 from bearing_core.domain.errors import Damaged
+from bearing_core.domain.life import History, Life
 from bearing_core.extractors.settings import Recipe
 from bearing_core.rul.model import RulModel
 from bearing_core.settings import Settings
@@ -36,6 +37,21 @@ class Model:
     rul: RulModel | None
     stack: Stack | None
     versions: dict[str, str]
+
+    def misfit(self, life: Life) -> str | None:
+        """Why its networks and its classifier cannot read this life, if so."""
+        sensor = life.bearing.sensor
+        if (self.recipe is None) != (sensor is None):
+            return f"Model {self.run_id} was trained on another kind of data, so it gives no time left."
+        if self.recipe and sensor and sensor.sample_rate < self.recipe.sample_rate:
+            return f"Time left is unknown, since model {self.run_id} needs a rate of {self.recipe.sample_rate:g} Hz."
+        return None
+
+    def with_its_columns(self, history: History) -> History:
+        """The history with a table's columns spelt as they were in training. Letter case does not matter."""
+        spelling = {name.casefold(): name for name in self.columns}
+        features = history.life.features.rename(columns=lambda name: spelling.get(name.casefold(), name))
+        return replace(history, life=replace(history.life, features=features))
 
 
 def model_files(model: Model) -> dict[str, bytes]:

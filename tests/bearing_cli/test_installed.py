@@ -27,6 +27,6 @@ def test_the_demo_runs_from_a_wheel_beside_a_users_own_tasks_and_flows(tmp_path)
         (home / name).write_text("raise SystemExit('this is the code of a user')")
     with Process(venv / "bin/bearing", "demo", "--json", *options(), cwd=home) as demo:
         summary = demo.json()
-    assert (len(summary["bearings"]), summary["simulated"]) == (15, True)
+    assert (len(summary["bearings"]), summary["simulated"]) == (23, True)
     assert set(summary["stages"].values()) == {"done"}
     assert Path(summary["report"]).is_relative_to(home / "bearing-store")

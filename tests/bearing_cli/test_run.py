@@ -27,7 +27,7 @@ def test_a_run_does_all_three_stages_and_stores_them(trained):
     assert (summary["promoted"], summary["diagnosis"]["base_learners"]) == (True, 30)
     assert summary["rul"]["rmse"] < summary["rul"]["baselines"]["constant"]["rmse"]
     for name, fault, _, _ in LIVES:
-        assert ONSET < summary["bearings"][name]["alarm_snapshot"] <= ONSET + 8
+        assert ONSET < summary["bearings"][name]["watch_snapshot"] <= ONSET + 8
         assert summary["bearings"][name]["fault"] == fault
     assert json.loads((trained.folder / "summary.json").read_text()) == summary
     assert len(pd.read_parquet(trained.folder / "health.parquet")) == SNAPSHOTS

@@ -13,6 +13,7 @@ from bearing_core.diagnosis.stack.trials import LEARNERS, plan_trial
 from bearing_core.domain.bearing import Bearing, Geometry
 from bearing_core.domain.life import History, Life, Segments
 from bearing_core.extractors.envelope import KEYS, SHAFT_SOURCES
+from tests.bearing_core.health.lives import health_table
 
 XJTU_SY = Geometry(balls=8, ball_diameter=7.92, pitch_diameter=34.55)
 CWRU = Geometry(balls=9, ball_diameter=7.94, pitch_diameter=39.04)
@@ -40,7 +41,7 @@ def history(rows, *, alarm=None, stopped=(), status="healthy", segments=None, na
     life = Life(entry, clock, levels, levels, imf_segments=segments, evidence=pd.DataFrame(rows))
     alarmed = np.arange(count) >= (count if alarm is None else alarm)
     statuses = np.select([np.isin(np.arange(count), stopped), alarmed], ["stopped", "alarm"], status)
-    return History(life, pd.DataFrame({"alarm": alarmed, "status": statuses}))
+    return History(life, health_table(alarmed, statuses))
 
 
 def marked_life(name, fault, *, snapshots=24, alarm=16, shows=None, lines=2.5, **options):

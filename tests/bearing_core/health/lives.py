@@ -3,40 +3,63 @@
 import numpy as np
 import pandas as pd
 
-from bearing_core.domain.bearing import Bearing
-from bearing_core.domain.life import Life, Segments
+from bearing_core.domain.bearing import Bearing, Sensor
+from bearing_core.domain.life import SEVERITY, STATUS, Life, Segments
+from bearing_core.extractors.envelope import ENVELOPE
+from bearing_core.health.assess import assess
+from bearing_core.health.settings import HealthSettings
+from bearing_core.signals.fault_frequencies import ELEMENTS
+
+DEFAULT = HealthSettings()
 
 
-def table_life(features, level=None):
-    """A trend table's life. The main level is the column `level`, or else the first."""
-    features = pd.DataFrame(features).reset_index(drop=True)
+def table_life(features, levels=None, *, conditions=None, velocities=(), name="pump", **bearing):
+    """A trend table's life. The levels are the columns `levels`, or else the first."""
+    features = pd.DataFrame(features, dtype=float).reset_index(drop=True)
     snapshots = np.arange(1, len(features) + 1)
     clock = pd.DataFrame({"snapshot": snapshots, "age_seconds": 60.0 * snapshots})
-    return Life(Bearing("pump", "pump"), clock, features[[level or features.columns[0]]], features)
+    return Life(
+        Bearing(name, name, **bearing),
+        clock,
+        features[levels or [features.columns[0]]],
+        features,
+        conditions=pd.DataFrame(conditions, dtype=float),
+        velocity_columns=velocities,
+    )
 
 
-def waveform_life(levels, *, segments=8, features=12, change=0.0, seed=0):
-    """A life with segment features: three follow the level, and `change` (in σ) shifts the others."""
-    life = table_life({"rms": levels})
+def waveform_life(levels, *, segments=8, change=0.0, outer=2.0, kurtosis=3.0, calibrated=True, **bearing):
+    """One channel. Three segment features follow the level, and `change` (in σ) shifts the others."""
+    levels = np.asarray(levels, float)
+    columns = {"rms (x)": levels, "high_band (x)": levels / 2, "velocity (x)": levels, "kurtosis (x)": kurtosis}
+    life = table_life(columns, sensor=Sensor(1000, ("x",), calibrated=calibrated), **bearing)
     rows = np.arange(len(levels)).repeat(segments)
-    values = np.random.default_rng(seed).normal(size=(len(rows), features))
-    values[:, :3] = np.asarray(levels)[rows, None] * (1 + 0.1 * values[:, :3])
+    values = np.random.default_rng(0).normal(size=(len(rows), 12))
+    values[:, :3] = levels[rows, None] * (1 + 0.1 * values[:, :3])
     values[:, 3:] += np.broadcast_to(change, len(levels))[rows, None]
-    names = tuple(f"imf1_{number}" for number in range(features))
-    imf_segments = Segments(names, values.astype(np.float32), rows)
-    return Life(life.bearing, life.clock, life.levels, life.features, imf_segments=imf_segments)
+    imf_segments = Segments(tuple(f"imf1_{number}" for number in range(12)), values.astype(np.float32), rows)
+    ratios = {f"{element}_ratio": noisy(2 * np.ones(len(levels)), seed=9) for element in ELEMENTS}
+    evidence = pd.DataFrame(np.nan, life.clock.index, ENVELOPE.columns).assign(**ratios, kurtosis=kurtosis)
+    evidence["outer_ratio"] *= np.divide(outer, 2)
+    return Life(**vars(life) | {"imf_segments": imf_segments, "evidence": evidence})
+
+
+def steps(*parts):
+    """Values from (value, snapshots) pairs."""
+    return np.concatenate([np.full(count, float(value)) for value, count in parts])
 
 
 def noisy(shape, *, noise=0.02, seed=0):
     return np.asarray(shape, float) * np.random.default_rng(seed).lognormal(0, noise, len(shape))
 
 
-def cut(life, rows):
-    """The life as it stood after its first `rows` snapshots."""
+def assessed(life, settings=DEFAULT):
+    return assess(life, settings, seed=0)
 
-    def cut_part(part):
-        if isinstance(part, Segments):
-            return Segments(part.names, part.values[part.rows < rows], part.rows[part.rows < rows])
-        return part.iloc[:rows] if isinstance(part, pd.DataFrame) else part
 
-    return Life(**{name: cut_part(part) for name, part in vars(life).items()})
+def health_table(alarmed, status, **columns):
+    """The columns of health that the later stages read."""
+    severity = pd.Categorical(np.where(alarmed, "alarm", "ok"), dtype=SEVERITY)
+    return pd.DataFrame(
+        {"alarm": alarmed, "severity": severity, "status": pd.Categorical(status, dtype=STATUS), **columns}
+    )

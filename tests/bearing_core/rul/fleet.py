@@ -12,7 +12,7 @@ from bearing_core.rul.evaluation import evaluate
 from bearing_core.rul.fitting import train_network
 from bearing_core.rul.plan import plan_networks
 from bearing_core.rul.settings import PAPER, RulSettings
-from tests.bearing_core.health import lives as health_lives
+from tests.bearing_core.health.lives import health_table
 
 QUICK = RulSettings(steps=10, seeds=2)
 QUICK_PAPER = RulSettings(**PAPER | {"steps": 1})
@@ -39,7 +39,7 @@ def history(name, healthy=40, worn=30, *, alarm=True, waveforms=False, ages=None
     )
     alarmed = (rows >= healthy) & alarm
     status = np.where(alarmed, "alarm", "healthy")
-    return History(life, pd.DataFrame({"alarm": alarmed, "status": status, "relative_level": level}))
+    return History(life, health_table(alarmed, status, relative_level=level))
 
 
 def fleet(count, *, tested=0, conditions=1, **options):
@@ -58,7 +58,7 @@ def fleet(count, *, tested=0, conditions=1, **options):
 
 
 def head(whole, rows):
-    return History(health_lives.cut(whole.life, rows), whole.health.iloc[:rows])
+    return History(whole.life.between(0, rows), whole.health.iloc[:rows])
 
 
 def with_level(whole, rows, level, *, status=None):

@@ -1,6 +1,6 @@
 import numpy as np
 
-from bearing_core.health.onset import sigma_onset
+from bearing_core.rul.timeline import sigma_onset
 
 # Median 2 and σ 1.
 EARLY = np.tile([1.0, 3.0], 16)

@@ -6,7 +6,7 @@ import numpy as np
 
 from bearing_core.health.distance import gram_schmidt, mahalanobis
 from bearing_core.health.settings import HealthSettings
-from bearing_core.learning.hmm import GMMHMM
+from bearing_core.learning.hmm import GMMHMM, HMMParameters
 
 WINDOW = 10
 # Of standardised features. It keeps a Gaussian from closing in on a few observations.
@@ -18,14 +18,14 @@ FARTHEST = 1e12
 
 
 @dataclass(frozen=True)
-class Baseline:
+class HealthyModel:
     """The standardisation, HMM and Gram-Schmidt directions of the healthy observations."""
 
     columns: np.ndarray
     """The features that vary."""
     mean: np.ndarray
     spread: np.ndarray
-    hmm: GMMHMM
+    hmm: HMMParameters
     own_likelihood: float
     """Per value, on the observations that were fitted."""
     directions: np.ndarray
@@ -36,12 +36,12 @@ class Baseline:
         LL is per value and counted from the baseline's own, so that successive baselines share a scale.
         """
         standard = ((observations[:, self.columns] - self.mean) / self.spread).clip(-FARTHEST, FARTHEST)
-        likelihood = self.hmm.score_windows(standard, WINDOW) / (WINDOW * len(self.columns))
+        likelihood = GMMHMM.from_parameters(self.hmm).score_windows(standard, WINDOW) / (WINDOW * len(self.columns))
         distance = mahalanobis(standard[WINDOW - 1 :], self.directions)
         return np.column_stack([likelihood - self.own_likelihood, distance])
 
 
-def fit_baseline(observations: np.ndarray, settings: HealthSettings, *, seed: int) -> Baseline | None:
+def fit_healthy_model(observations: np.ndarray, settings: HealthSettings, *, seed: int) -> HealthyModel | None:
     """Fit to (n, features), read as sequences of `WINDOW`. None if nothing varies."""
     size = np.abs(observations).max(axis=0).astype(np.float64)
     scaled = observations / np.where(size > 0, size, 1)
@@ -55,4 +55,6 @@ def fit_baseline(observations: np.ndarray, settings: HealthSettings, *, seed: in
     # A window may begin in any state, so the start probabilities stay uniform.
     hmm = GMMHMM(settings.states, settings.gaussians, LEAST_VARIANCE, params="tmcw", random_state=seed)
     own_likelihood = hmm.fit(standard, lengths).score(standard, lengths) / standard.size
-    return Baseline(columns, mean * size, spread * size, hmm, own_likelihood, gram_schmidt(standard))
+    return HealthyModel(
+        columns, mean * size, spread * size, hmm.to_parameters(), own_likelihood, gram_schmidt(standard)
+    )
