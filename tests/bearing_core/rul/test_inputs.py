@@ -10,13 +10,15 @@ from bearing_core.rul.inputs import curve_inputs, windows
 from bearing_core.rul.timeline import Timeline
 from tests.bearing_core.rul.fleet import QUICK, history
 
-FIRST = np.concatenate([np.ones(60), [2, 2, 2, 2, 4, 4, 3, 9, 3]])
+FIRST = 0.123 * np.concatenate([np.ones(60), [2, 2, 2, 2, 4, 4, 3, 9, 3]])
 
 
-def peaks(**levels):
+def peaks(standstill_below=None, **levels):
     """The curve's second input, at the last five snapshots, with the real alarm."""
     table = pd.DataFrame(levels)
-    life = replace(history("a", len(table) - 1, 1).life, levels=table, features=table)
+    life = replace(
+        history("a", len(table) - 1, 1, standstill_below=standstill_below).life, levels=table, features=table
+    )
     return curve_inputs(Timeline.of(assess(life, HealthSettings(), seed=0), QUICK))[-5:, 1]
 
 
@@ -39,7 +41,7 @@ def test_a_dead_second_channel_is_left_out():
 
 def test_a_standstill_before_the_start_is_no_baseline():
     level = np.concatenate([np.full(100, 0.001), FIRST])
-    assert peaks(rms=level, other=level) == pytest.approx(peaks(rms=FIRST))
+    assert peaks(0.01, rms=level, other=level) == pytest.approx(peaks(rms=FIRST))
 
 
 def test_windows_look_back_only():

@@ -6,7 +6,6 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from bearing_core.domain.errors import InputError
 from bearing_core.domain.life import History
 from bearing_core.rul.model import RulModel
 from bearing_core.store.codec import decode, encode
@@ -84,10 +83,9 @@ def test_odd_lives_get_usable_times(model, life):
     assert_usable(model.predict(life))
 
 
-def test_a_missing_column_is_named(model):
+def test_a_missing_column_only_loses_its_say(model):
     narrow = History(replace(NEW.life, features=NEW.life.features.drop(columns="peak")), NEW.health)
-    with pytest.raises(InputError, match=r"new lacks .*peak"):
-        model.predict(head(narrow, 5))
+    assert_usable(model.predict(narrow))
 
 
 def test_the_model_does_not_grow_with_its_training_data(model):
