@@ -1,5 +1,6 @@
 """Commands that make and examine recordings."""
 
+import io
 import sys
 from typing import Annotated, Literal
 
@@ -28,26 +29,39 @@ def simulate(
         print(f"Simulated lives: {uri}")
 
 
-def inspect(data: Data, as_json: Json = False) -> None:
+def inspect(
+    data: Data,
+    encoding: Annotated[
+        str | None, Option(metavar="NAME", help="Of text files that have no description yet, such as cp1252.")
+    ] = None,
+    as_json: Json = False,
+) -> None:
     """Show what DATA holds and what is wrong with it. With no description, print one to start from."""
     from bearing_core.recordings.discovery import Undescribed, open_dataset
     from bearing_core.recordings.inspection import inspect_dataset
 
     try:
-        found = inspect_dataset(open_dataset(data))
+        found = inspect_dataset(open_dataset(data, draft_encoding=encoding))
     except Undescribed as error:
         if as_json:
             print_json({"bearings": {}, "problems": [str(error)], "template": error.template})
         else:
-            print(error.template.rstrip())
-            print(f"\nSave this as dataset.toml in {data}, and fill in what it asks for.", file=sys.stderr)
+            # TOML is UTF-8, whatever the terminal's encoding.
+            sys.stdout.buffer.write(error.template.encode(errors="surrogateescape"))
+            sys.stdout.flush()
+            print(f"\nSave this as dataset.toml in {data}, and check the lines that it marks.", file=sys.stderr)
         return
     if as_json:
         print_json(found)
         return
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
     print(f"{found['name']}: {len(found['bearings'])} bearing(s), {found['snapshots']:,} snapshots of {found['kind']}")
-    titles = {"Snapshots": "snapshots", "Points": "points", "Rate, Hz": "sample_rate", "rpm": "rpm"}
-    titles |= {"Life": "life", "Fault": "fault", "Split": "split", "Condition": "condition"}
+    titles = {"Snapshots": "snapshots", "From": "first_time", "To": "last_time", "Points": "points"}
+    titles |= {"Rate, Hz": "sample_rate", "rpm": "rpm", "Life": "life", "Fault": "fault", "Split": "split"}
+    titles |= {"Condition": "condition"}
+    known = {key for facts in found["bearings"].values() for key, value in facts.items() if value is not None}
+    titles = {title: key for title, key in titles.items() if key in known}
     print_table(
         [
             {"Bearing": name} | {title: _cell(facts[key]) for title, key in titles.items()}

@@ -4,6 +4,7 @@ Age counts from `since`, or else from the first snapshot, so it never depends on
 """
 
 from datetime import UTC, date, datetime, time
+from zoneinfo import ZoneInfo
 
 import numpy as np
 import pandas as pd
@@ -35,20 +36,24 @@ def numbered_clock(numbers: np.ndarray, entry: BearingEntry) -> pd.DataFrame:
 
 def timed_clock(times: Times, entry: BearingEntry) -> pd.DataFrame:
     """`snapshot`, `age_seconds` and `time` of the rising `times` within the life, indexed by position."""
-    since, until = _instant(entry.since, time.min), _instant(entry.until, time.max)
+    zone = entry.timezone
+    since, until = _instant(entry.since, time.min, zone), _instant(entry.until, time.max, zone)
     rows = np.flatnonzero(_within(times.values, since, until))
     positions = np.arange(1, len(rows) + 1)
     wanted = _within(positions, *(bound if isinstance(bound, int) else None for bound in (entry.since, entry.until)))
     kept = times.take(rows[wanted])
     origin = kept.values[:1] if since is None or entry.initial_age_seconds else since
     ages = (entry.initial_age_seconds or 0) + (kept.values - origin) / SECOND
-    return pd.DataFrame({"snapshot": positions[wanted], "age_seconds": ages, "time": kept.iso()}, index=rows[wanted])
+    columns = {"snapshot": positions[wanted], "age_seconds": ages, "time": kept.iso()}
+    return pd.DataFrame(columns, index=rows[wanted], copy=False)
 
 
-def _instant(bound: int | date | None, time_of_day: time) -> np.datetime64 | None:
+def _instant(bound: int | date | None, time_of_day: time, zone: str | None) -> np.datetime64 | None:
     if not isinstance(bound, date):
         return None
     moment = bound if isinstance(bound, datetime) else datetime.combine(bound, time_of_day)
+    if zone and not moment.tzinfo:
+        moment = moment.replace(tzinfo=ZoneInfo(zone))
     return np.datetime64(moment.astimezone(UTC).replace(tzinfo=None) if moment.tzinfo else moment, "us")
 
 

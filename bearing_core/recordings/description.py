@@ -3,7 +3,7 @@
 from collections import Counter
 from dataclasses import dataclass
 from datetime import date, datetime
-from typing import Annotated, Any, Self
+from typing import Annotated, Any, Literal, Self
 from zoneinfo import ZoneInfo
 
 from pydantic import AfterValidator, BeforeValidator, Field, StrictInt, StrictStr, model_validator
@@ -84,6 +84,7 @@ def _rising(pair: tuple[float, float]) -> tuple[float, float]:
 
 Name = Annotated[str, Field(min_length=1, max_length=200, pattern=r"^[^\x00-\x1f]*$"), BeforeValidator(_text)]
 Names = Annotated[tuple[Annotated[str, Field(min_length=1)], ...], BeforeValidator(_list)]
+Labels = Annotated[tuple[Name, ...], BeforeValidator(_list)]
 ChannelKey = Annotated[StrictInt | StrictStr, BeforeValidator(_channel)]
 ChannelKeys = Annotated[tuple[ChannelKey, ...], BeforeValidator(_list)]
 Bound = Annotated[StrictInt | Annotated[datetime, Field(strict=True)] | date, BeforeValidator(_bound)]
@@ -109,12 +110,13 @@ class Defaults(Strict):
     table: Names = ()
     sheet: Name | None = None
     order_column: ChannelKeys = ()
-    bearing_column: Annotated[tuple[Name, ...], BeforeValidator(_list)] = ()
+    bearing_column: Labels = ()
     quantity_column: Name | None = None
     value_column: Name | None = None
     quality_column: Name | None = None
-    good_quality: Annotated[tuple[Name, ...], BeforeValidator(_list)] = ()
-    missing_values: Annotated[tuple[float, ...], BeforeValidator(_list)] | None = None
+    good_quality: Labels = ()
+    missing_values: Annotated[tuple[float, ...], BeforeValidator(_list)] = ()
+    decimal_mark: Literal[".", ","] | None = None
     columns: Names = ()
     level_columns: Names = ()
     velocity_columns: Names = ()
@@ -156,7 +158,7 @@ class BearingEntry(Defaults):
     """One `[[bearing]]`."""
 
     id: Name
-    table_id: Name | None = None
+    table_id: Labels = ()
 
     def to_bearing(self, sensor: Sensor | None) -> Bearing:
         return Bearing(

@@ -44,7 +44,9 @@ def as_utf8(content: bytes, encoding: str | None) -> bytes:
     except LookupError:
         raise BadSnapshot(f'{encoding!r} is no text encoding; give one such as "cp1252" or "utf-16"') from None
     except UnicodeError:
-        raise BadSnapshot(f"it is not {encoding} text: correct encoding (--encoding)") from None
+        raise BadSnapshot(
+            f'it is not {encoding} text: save it as UTF-8, or set encoding (--encoding), such as "cp1252" or "utf-16"'
+        ) from None
 
 
 def split_cells(line: bytes, delimiter: str) -> list[str]:

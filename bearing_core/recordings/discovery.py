@@ -7,7 +7,8 @@ from bearing_core.domain.errors import InputError
 from bearing_core.filesystem import ListedFile
 from bearing_core.recordings.dataset import Dataset
 from bearing_core.recordings.description import DESCRIPTION_NAME, DescriptionFile, read_description
-from bearing_core.recordings.draft import Undescribed, draft_description
+from bearing_core.recordings.drafts.folder import Undescribed, draft_description, is_data
+from bearing_core.recordings.formats.readers import READERS
 from bearing_core.recordings.listing import base_name, is_recording, list_data
 from bearing_core.recordings.public.layouts import recognise
 from bearing_core.recordings.series import open_described
@@ -16,15 +17,20 @@ from bearing_core.recordings.tables.trends import open_trends
 __all__ = ["Undescribed", "open_dataset"]
 
 
-def open_dataset(uri: str | os.PathLike[str]) -> Dataset:
-    """Find the bearings in a folder, an `s3://` prefix or a `dataset.toml`. No waveform is read.
+def open_dataset(uri: str | os.PathLike[str], *, draft_encoding: str | None = None) -> Dataset:
+    """Find the bearings in a folder, an `s3://` prefix or a `dataset.toml`.
+
+    A waveform is read only for a rate, a unit or a time that the description leaves to the files.
 
     Raises InputError if the location or its description is wrong, and its subclass `Undescribed`, with a
-    description to start from, if the folder has none and is in no published layout.
+    description to start from, if the folder has none and is in no published layout. `draft_encoding` is that of
+    such a folder's text.
     """
     location = filesystem.absolute(uri)
     try:
-        return _open_description(location) if location.lower().endswith(".toml") else _open_folder(location)
+        if location.lower().endswith(".toml"):
+            return _open_description(location)
+        return _open_folder(location, draft_encoding)
     except (FileNotFoundError, IsADirectoryError, NotADirectoryError, PermissionError) as error:
         reason = "permission denied" if isinstance(error, PermissionError) else "no such file"
         raise InputError(f"cannot read {error.filename or location}: {reason}") from None
@@ -37,7 +43,7 @@ def _open_description(uri: str) -> Dataset:
     return open_described(uri, [description], list_data(description.folder))
 
 
-def _open_folder(folder: str) -> Dataset:
+def _open_folder(folder: str, draft_encoding: str | None) -> Dataset:
     listed = list_data(folder)
     if not listed:
         raise InputError(f"{folder} does not exist, or holds no files")
@@ -54,18 +60,19 @@ def _open_folder(folder: str) -> Dataset:
         raise InputError(f"{folder} holds several data sets ({', '.join(names)}): give the folder of one")
     if public:
         return public[0]
-    recordings = [file for file in others if is_recording(file.uri)]
-    if recordings:
+    recordings = [file for file in others if is_data(file.uri)]
+    # A workbook beside described folders is someone's notes.
+    if any(is_recording(file.uri) or not descriptions for file in recordings):
         raise Undescribed(
             f"{folder} has no {DESCRIPTION_NAME} and is in no published layout; "
-            "`bearing inspect` prints one to start from, in which you fill in sample_rate",
-            draft_description(folder, recordings),
+            "`bearing inspect` prints one to start from",
+            draft_description(folder, recordings, draft_encoding),
         )
     if tables:
         return open_trends(folder, tables[0])
     if descriptions:
         return open_described(folder, descriptions, listed)
-    raise InputError(f"{folder} holds no recordings (.csv, .tsv, .txt, .mat, .npy, .wav or .parquet)")
+    raise InputError(f"{folder} holds no recordings ({', '.join(READERS)}) and no table")
 
 
 def _outermost_descriptions(listed: list[ListedFile]) -> list[DescriptionFile]:

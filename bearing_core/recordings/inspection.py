@@ -11,7 +11,8 @@ from bearing_core.recordings.dataset import Dataset, SnapshotFile
 from bearing_core.recordings.limits import MAX_FILE_BYTES, read_listed
 from bearing_core.recordings.listing import base_name
 from bearing_core.recordings.rates import RateError
-from bearing_core.recordings.waveforms import read_waveform
+from bearing_core.recordings.units import VIBRATION_UNITS
+from bearing_core.recordings.waveforms import opened, read_waveform
 from bearing_core.signals.fault_frequencies import FEWEST_TURNS
 
 SAMPLED_FILES = 5
@@ -45,7 +46,7 @@ def inspect_dataset(dataset: Dataset) -> dict[str, Any]:
         "published": dataset.published,
         "complete": dataset.complete,
         "snapshots": sum(facts["snapshots"] for facts in bearings.values()),
-        "columns": next((list(trend.values.columns) for trend in dataset.trends.values()), []),
+        "columns": list(dict.fromkeys(name for trend in dataset.trends.values() for name in trend.values)),
         "level_columns": list(dataset.level_columns),
         "bearings": bearings,
         "problems": problems,
@@ -88,18 +89,12 @@ def _failures(files: Sequence[SnapshotFile], sensor: Sensor) -> list[BadSnapshot
     errors = []
     for file in files:
         try:
-            _read(file, sensor)
+            read_waveform(read_listed(file.uri, file.size), file.uri, sensor)
         except BadSnapshot as error:
             errors.append(type(error)(str(error)))  # A traceback would keep the file's bytes alive.
         else:
             return []
     return errors
-
-
-def _read(file: SnapshotFile, sensor: Sensor) -> tuple[int, list[bool]]:
-    """A file's points, and whether each channel is alive."""
-    waveform = read_waveform(read_listed(file.uri, file.size), file.uri, sensor)
-    return waveform.shape[1], [bool(channel.any()) for channel in waveform]
 
 
 def _span(snapshots: Sequence[int], ages: Sequence[float]) -> dict[str, Any]:
@@ -117,29 +112,44 @@ def _trend_facts(dataset: Dataset, bearing: Bearing) -> tuple[dict[str, Any], li
     problems = [
         f"{len(trend.rejected)} row(s) set aside, such as {row.source}: {row.reason}" for row in trend.rejected[:1]
     ]
+    times = trend.clock["time"].iloc[[0, -1]].tolist() if "time" in trend.clock and len(trend.clock) else [None, None]
+    facts |= {"first_time": times[0], "last_time": times[1], "rejected": len(trend.rejected)}
     return facts | {"points": None, "channels": None}, problems
 
 
 def _waveform_facts(dataset: Dataset, bearing: Bearing) -> tuple[dict[str, Any], list[str]]:
     files, sensor = dataset.files[bearing.id], bearing.sensor
     assert sensor is not None
-    problems, lengths = list(_size_problems(files)), []
+    problems, lengths = list(_size_problems(files)), list[int]()
     large = bool(files) and files[0].size > QUICK_BYTES
     for file in dict.fromkeys(files[:1] if large else files[:1] + files[-1:]):
         try:
-            points, alive = _read(file, sensor)
+            content = read_listed(file.uri, file.size)
+            waveform = read_waveform(content, file.uri, sensor)
+            problems += () if lengths or large else _unit_problems(content, file.uri, sensor)
         except BadSnapshot as error:
             problems.append(str(error))
             continue
-        lengths.append(points)
-        dead = [channel for channel, is_alive in zip(sensor.channels, alive, strict=True) if not is_alive]
+        lengths.append(waveform.shape[1])
+        dead = [channel for channel, values in zip(sensor.channels, waveform, strict=True) if not values.any()]
         problems += [f"channel {channel!r} is missing or dead in {base_name(file.uri)}" for channel in dead]
     if lengths and bearing.rpm and (turns := max(lengths) / sensor.sample_rate * bearing.rpm / 60) < FEWEST_TURNS + 1:
         problems.append(f"a snapshot holds {turns:.1f} shaft turns; naming a fault needs more than {FEWEST_TURNS}")
     if len(set(lengths)) > 1:
         problems.append(f"its first file has {lengths[0]:,} points and its last {lengths[1]:,}")
+    if unlogged := sum(not file.conditions for file in files) * any(file.conditions for file in files):
+        problems.append(f"{unlogged} file(s) are older than every row of conditions_table, and have no speed or load")
     facts = _span([file.snapshot for file in files], [file.age_seconds for file in files])
+    facts |= {"first_time": files[0].time if files else None, "last_time": files[-1].time if files else None}
     return facts | {"points": max(lengths, default=None), "channels": list(sensor.channels)}, problems
+
+
+def _unit_problems(content: bytes, name: str, sensor: Sensor) -> Iterator[str]:
+    if not sensor.unit_stated and sensor.scale == 1:
+        with opened(content, name, sensor.encoding) as recording:
+            main = recording.columns[recording.choose(sensor.channels[0])]
+        if main.labelled_unit in VIBRATION_UNITS and main.labelled_unit not in ("g", main.unit):
+            yield f"its files say {main.labelled_unit}, but are read as g: set amplitude_unit"
 
 
 def _size_problems(files: Sequence[SnapshotFile]) -> Iterator[str]:

@@ -12,6 +12,8 @@ MAX_POINTS = 2**26
 MIN_POINTS = 256
 MAX_COLUMNS = 1024
 MAX_TABLE_CELLS = 50_000_000
+MAX_TABLE_COLUMNS = 16_384
+MAX_LINE_BYTES = 2**20
 MAX_DESCRIPTION_BYTES = 2**24
 MAX_AMPLITUDE = 1e12
 """Above any converter's counts, and below the 9.9e37 that instruments write for an overload."""
@@ -41,6 +43,14 @@ def check_shape(points: int, columns: int = 1) -> None:
         raise BadSnapshot(f"it is past the limit of {MAX_POINTS:,} points; split it into shorter files")
     if columns > MAX_COLUMNS:
         raise BadSnapshot(f"{columns:,} columns is past the limit of {MAX_COLUMNS:,}; write one point a row")
+
+
+def check_table(rows: int, columns: int) -> None:
+    """Raise InputError if a trend table is too large."""
+    if columns > MAX_TABLE_COLUMNS:
+        raise InputError(f"it is past the limit of {MAX_TABLE_COLUMNS:,} columns")
+    if rows * columns > MAX_TABLE_CELLS:
+        raise InputError(f"it is past the limit of {MAX_TABLE_CELLS:,} cells")
 
 
 def read_whole(uri: str, name: str) -> bytes:

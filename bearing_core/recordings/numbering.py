@@ -11,8 +11,10 @@ from bearing_core.filesystem import ListedFile
 from bearing_core.recordings.clock import SECOND, numbered_clock, timed_clock
 from bearing_core.recordings.dataset import SnapshotFile
 from bearing_core.recordings.description import BearingEntry
+from bearing_core.recordings.formats.readers import reader_of
 from bearing_core.recordings.listing import WILDCARD, base_name
-from bearing_core.recordings.timestamps import Times, find_stamp, parse_times, stamp_text
+from bearing_core.recordings.survey import TRIED_FILES, time_inside
+from bearing_core.recordings.timestamps import Times, find_stamp, localise, parse_times, stamp_text
 
 SUFFIX = re.compile(r"\.[A-Za-z]\w*$")
 LAST_NUMBER = re.compile(r"(?<!\d)([0-9]{1,15})\D*$")
@@ -31,7 +33,10 @@ def number_files(files: Sequence[ListedFile], entry: BearingEntry) -> tuple[tupl
     files = sorted(files)
     names = _own_parts(files, entry.files)
     placed, times = _times(names, entry)
+    if times is None and entry.interval_seconds is None and entry.life != "none":
+        placed, times = _times_inside(files, entry)
     if times is not None:
+        times = localise(times, entry.timezone) if entry.timezone else times
         keys = times.values
     else:
         found = [LAST_NUMBER.search(base_name(name)) for name in names]
@@ -89,6 +94,17 @@ def _times(names: list[str], entry: BearingEntry) -> tuple[list[int], Times | No
         return [], None
     placed = list(stamps)
     return [placed[index] for index in valid], times.take(valid)
+
+
+def _times_inside(files: Sequence[ListedFile], entry: BearingEntry) -> tuple[list[int], Times | None]:
+    """The same for files that state their own time, as instruments' do."""
+    first = [file for file in files if file.size and reader_of(file.uri).read_time][:TRIED_FILES]
+    if not any(time_inside(file, entry.encoding) for file in first):
+        return [], None
+    texts = [time_inside(file, entry.encoding) for file in files]
+    times = parse_times(texts, day_first=entry.day_first, timezone=entry.timezone)
+    valid = np.flatnonzero(~np.isnat(times.values))
+    return valid.tolist(), times.take(valid) if len(valid) else None
 
 
 def _with_minutes(names: list[str], entry: BearingEntry) -> list[str]:

@@ -2,17 +2,21 @@
 
 import posixpath
 from collections.abc import Sequence
-from dataclasses import replace
 
 from bearing_core import filesystem
 from bearing_core.domain.bearing import Sensor
-from bearing_core.domain.errors import InputError
+from bearing_core.domain.errors import BadSnapshot, InputError
 from bearing_core.filesystem import ListedFile
 from bearing_core.recordings.clock import gap_notes
 from bearing_core.recordings.dataset import Dataset, SnapshotFile
 from bearing_core.recordings.description import BearingEntry, DescriptionFile, check_entries
+from bearing_core.recordings.formats.readers import reader_of
 from bearing_core.recordings.listing import WILDCARD, Listing, list_data, locate
 from bearing_core.recordings.numbering import number_files
+from bearing_core.recordings.survey import survey
+from bearing_core.recordings.tables.conditions import with_conditions
+from bearing_core.recordings.tables.source import Source, open_source, source_key
+from bearing_core.recordings.units import VIBRATION_UNITS
 
 
 def open_described(uri: str, descriptions: Sequence[DescriptionFile], listed: list[ListedFile]) -> Dataset:
@@ -20,18 +24,21 @@ def open_described(uri: str, descriptions: Sequence[DescriptionFile], listed: li
     entries = [(description, entry) for description in descriptions for entry in description.entries]
     check_entries([entry for _, entry in entries], descriptions[0].uri if len(descriptions) == 1 else uri)
     listing = Listing([*listed, *(file for folder in _other_folders(descriptions) for file in list_data(folder))])
-    bearings, files, notes = [], {}, []
+    sensors, files, notes = {}, {}, []
+    sources: dict[tuple[object, ...], Source] = {}
     for description, entry in entries:
         try:
-            sensor = _sensor(entry)
-            files[entry.id], remarks = _snapshots(entry, description.folder, listing)
-            is_audio = any(file.uri.lower().endswith(".wav") for file in files[entry.id][:1])
-            bearings.append(entry.to_bearing(replace(sensor, calibrated=not is_audio or entry.scale != 1)))
+            found, remarks = _snapshots(entry, description.folder, listing)
+            sensors[entry.id] = _sensor(entry, found)
+            files[entry.id] = _with_table(found, entry, description.folder, sources)
         except InputError as error:
             raise InputError(f"{description.uri}, bearing {entry.id!r}: {error}") from None
         notes += remarks
     if not any(files.values()):
         raise InputError(f"{descriptions[0].uri}: no bearing has a file. {notes[0]}")
+    # Until its first file comes, a bearing whose files will state their rate is taken to be like the others.
+    usual = next(filter(None, sensors.values()))
+    bearings = [entry.to_bearing(sensors[entry.id] or usual) for _, entry in entries]
     simulated = any(description.keys.simulated for description in descriptions)
     return Dataset(descriptions[0].name, uri, tuple(bearings), files, {}, simulated=simulated, notes=tuple(notes))
 
@@ -48,18 +55,32 @@ def _other_folders(descriptions: Sequence[DescriptionFile]) -> list[str]:
     return [filesystem.absolute(folder) for folder in sorted(folders)]
 
 
-def _sensor(entry: BearingEntry) -> Sensor:
-    if entry.sample_rate is None:
-        raise InputError("sample_rate is missing: give the logger's rate in Hz, which is never guessed")
-    channels = tuple(dict.fromkeys((entry.channel, *entry.level_channels)))
+def _sensor(entry: BearingEntry, files: Sequence[SnapshotFile]) -> Sensor | None:
+    """What the description leaves out, the first file may state. None if there is none yet."""
+    if entry.sample_rate is None and not files:
+        return None
+    is_instruments = any(reader_of(file.uri).states_unit for file in files[:1])
+    stated = None
+    if entry.sample_rate is None or (is_instruments and entry.amplitude_unit is None):
+        try:
+            stated = survey([ListedFile(x.uri, x.size, x.version) for x in files], entry.channel, entry.encoding)
+        except BadSnapshot as error:
+            if entry.sample_rate is None:
+                raise InputError(f"sample_rate is missing, and no file states it ({error})") from None
+    rate = entry.sample_rate or (stated and stated.sample_rate)
+    if not rate:
+        raise InputError("sample_rate is missing: give the logger's rate in Hz, which the files do not state")
+    unit = VIBRATION_UNITS.get(stated.unit or "") if stated and entry.amplitude_unit is None else None
+    is_raw = any(file.uri.lower().endswith(".wav") for file in files[:1]) or bool(stated and stated.unit)
     is_in_file = not entry.conditions_table
     return Sensor(
-        entry.sample_rate,
-        channels,
-        entry.amplitude_unit or "g",
+        rate,
+        tuple(dict.fromkeys((entry.channel, *entry.level_channels))),
+        entry.amplitude_unit or (unit.base if unit else "g"),
         entry.points,
-        entry.scale,
-        unit_stated=entry.amplitude_unit is not None,
+        entry.scale * (unit.scale if unit and stated and not stated.is_unit_applied else 1),
+        calibrated=not is_raw or entry.scale != 1 or bool(stated and stated.unit in VIBRATION_UNITS),
+        unit_stated=bool(entry.amplitude_unit or unit),
         encoding=entry.encoding,
         tacho_channel=entry.tacho_channel,
         speed_channel=entry.speed_column if is_in_file else None,
@@ -68,11 +89,25 @@ def _sensor(entry: BearingEntry) -> Sensor:
     )
 
 
+def _with_table(
+    files: tuple[SnapshotFile, ...], entry: BearingEntry, folder: str, sources: dict[tuple[object, ...], Source]
+) -> tuple[SnapshotFile, ...]:
+    if not entry.conditions_table:
+        return files
+    key = (folder, *source_key(entry))
+    try:
+        sources[key] = sources.get(key) or open_source(folder, entry)
+        return with_conditions(files, sources[key], entry)
+    except InputError as error:
+        raise InputError(f"conditions_table {entry.conditions_table[0]}: {error}") from None
+
+
 def _snapshots(entry: BearingEntry, folder: str, listing: Listing) -> tuple[tuple[SnapshotFile, ...], list[str]]:
     """A bearing's snapshots, and what a user should know about them."""
     if not entry.files:
         raise InputError('files is missing: give a pattern such as "pump-7/*.csv"')
     matched = {file for pattern in entry.files for file in listing.match(folder, pattern)}
+    matched -= {file for pattern in entry.conditions_table for file in listing.match(folder, pattern)}
     snapshots, unplaced = number_files(list(matched), entry) if matched else ((), [])
     if not snapshots:
         patterns = ", ".join(map(repr, entry.files))

@@ -106,7 +106,7 @@ def stated_time(head: bytes, name: str, encoding: str | None) -> str | None:
     with suppress(InputError):
         times = parse_times([text or ""], day_first=None)
         if not np.isnat(times.values[0]):
-            return times.iso()[0]
+            return str(times.iso()[0])
     return None
 
 
@@ -139,6 +139,7 @@ def _read(content: bytes, name: str, sensor: Sensor) -> Snapshot:
         found = _gather(recording, [*axes.values(), *taken])
         _check_main(found[main], sensor.points)
         settle_rate(recording.rate(main), sensor.sample_rate)
+        check_unit(recording.columns[main].unit, Unit(sensor.amplitude_unit) if sensor.unit_stated else None)
         channels = {title: np.zeros(len(found[main]), np.float32) for title in sensor.names}
         for title, index in axes.items():
             if index == main or (_is_sampled_alike(recording, found, index, main) and not _defect(found[index])):

@@ -77,11 +77,11 @@ def _full_scale(samples: np.ndarray) -> np.ndarray:
     return scaled - 1 if samples.dtype.kind == "u" else scaled
 
 
-def open_parquet(content: bytes) -> Any:
+def open_parquet(content: bytes, **options: Any) -> Any:
     """A `ParquetFile`, unless it says that it unpacks to more than the limit."""
     import pyarrow.parquet
 
-    file = pyarrow.parquet.ParquetFile(pa.BufferReader(content))
+    file = pyarrow.parquet.ParquetFile(pa.BufferReader(content), **options)
     check_unpacked(sum(file.metadata.row_group(index).total_byte_size for index in range(file.num_row_groups)))
     return file
 

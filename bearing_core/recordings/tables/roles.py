@@ -1,18 +1,19 @@
-"""Which columns of a trend table are features, and which of those are levels."""
+"""Which columns of a trend table are a bearing's features, and which of those are its levels."""
 
-import difflib
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 
 import numpy as np
-import pandas as pd
 
+from bearing_core.domain.bearing import Channel
 from bearing_core.domain.errors import InputError
-from bearing_core.recordings.description import Description
-from bearing_core.recordings.names import CLOCK_NAME, is_context, matching, words
-from bearing_core.recordings.tables.cells import RAGGED, as_numbers, as_text
+from bearing_core.recordings.description import BearingEntry
+from bearing_core.recordings.names import CLOCK_NAME, is_context, matching, terms, words
+from bearing_core.recordings.tables.source import Source
 
 LEVEL_NAME = re.compile(r"(?<!ala)(?<![eo])rms|\b(std|overall)\b")
+SHAPE_NAME = re.compile(r"kurt|crest")
 NOT_A_LEVEL = re.compile(r"\b(alarms?|current|voltage|volts|power)\b")
 # Remaining life or age in the table would hand a model the answer.
 ANSWER_NAME = re.compile(
@@ -20,87 +21,144 @@ ANSWER_NAME = re.compile(
 )
 JUDGED_ROWS = 50
 MIN_COUNTER_ROWS = 8
-# A life has no usable row until each feature has had a value. A column may cost it this many.
-MOST_WAITING_ROWS = 5
+TOKEN = re.compile(r"([\W_]+)")
 
 
-def find_column(cells: pd.DataFrame, name: str, key: str) -> str:
-    """The table's spelling of a column that the description's `key` names."""
-    names = [column for column in cells.columns if column != RAGGED]
-    found = matching([[column] for column in names], name)
-    if len(found) > 1:
-        raise InputError(f"{key}: {name!r} is ambiguous, since {len(found)} columns have that name")
-    if not found:
-        close = difflib.get_close_matches(name, names, n=1)
-        hint = f"did you mean {close[0]!r}?" if close else f"it has {', '.join(names[:20])}"
-        raise InputError(f"{key}: there is no column {name!r}; {hint}")
-    return names[found[0]]
+@dataclass(frozen=True)
+class Roles:
+    """What one bearing takes from a table, in the table's spelling."""
+
+    features: dict[str, str]
+    """Each with its name in results, which in a wide table is shared with the other bearings."""
+    levels: list[str]
+    velocities: list[str]
+    limits: dict[str, tuple[float, float]]
+    speed: str | None
+    loads: dict[str, str]
+
+    @property
+    def conditions(self) -> list[str]:
+        return [*filter(None, [self.speed]), *self.loads]
 
 
-def choose_features(
-    cells: pd.DataFrame, keys: Description, *, reserved: Sequence[str], lives: Sequence[pd.Series]
-) -> tuple[pd.DataFrame, tuple[str, ...], list[str]]:
-    """The features as numbers, the level columns and notes. Each of `lives` is a bearing's ages, by row."""
-    levels = list(dict.fromkeys(find_column(cells, name, "level_columns") for name in keys.level_columns))
-    asked = [find_column(cells, name, "columns") for name in keys.columns]
-    names = asked or [name for name in cells.columns if name and name != RAGGED and name not in reserved]
-    features, left_out = {}, []
-    for name in dict.fromkeys([*names, *levels]):
-        if list(cells.columns).count(name) > 1:
-            raise InputError(f"two columns are named {name!r}; rename one")
-        is_named = name in levels or name in asked
-        is_clock = name in reserved or CLOCK_NAME.fullmatch(words(name)) is not None
-        numbers = cells[name] if is_clock else as_numbers(cells[name])
-        is_trusted = is_named or LEVEL_NAME.search(words(name))
-        if is_clock or (not is_trusted and (ANSWER_NAME.search(words(name)) or _counts(numbers, lives))):
-            problem = "is a time, a counter or a label"
-        elif numbers.count() <= (0 if is_named else (as_text(cells[name]) != "").sum() / 2):
-            problem = "is not numeric"
-        else:
-            features[name] = numbers
-            continue
+class Chooser:
+    """Gives the bearings of one table their roles, and keeps notes on what it left out."""
+
+    def __init__(self, source: Source, entries: Sequence[BearingEntry]) -> None:
+        self.source, self.notes = source, list[str]()
+        self._problems: dict[str, str | None] = {}
+        self._labels = {entry.id: "" for entry in entries}
+        self._qualities = {source.find(x.quality_column, "quality_column") for x in entries if x.quality_column}
+        mains = {x.id: source.find(x.level_columns[0], "level_columns") for x in entries if x.level_columns}
+        self.is_wide = not source.keys.bearing_column and len(set(mains.values())) > 1
+        if self.is_wide:
+            if missing := [entry.id for entry in entries if entry.id not in mains]:
+                raise InputError(f"bearing {missing[0]!r} needs level_columns, as the others have")
+            self._labels = {x.id: _own_part(x, mains[x.id], list(mains.values())) for x in entries}
+        self._mains = set(mains.values())
+
+    def roles(self, entry: BearingEntry) -> Roles:
+        label, source = self._labels[entry.id], self.source
+        own = [name for name in source.names if not self.is_wide or _shared_name(name, label) != name]
+
+        def find(name: Channel, key: str) -> str:
+            # The top level may name `TEMP` for the `P101.TEMP` of each bearing.
+            short = matching([[_shared_name(each, label)] for each in own], str(name)) if self.is_wide else []
+            return own[short[0]] if len(short) == 1 and name not in source.names else source.find(name, key)
+
+        levels, asked, velocities = (
+            list(dict.fromkeys(find(name, key) for name in getattr(entry, key)))
+            for key in ("level_columns", "columns", "velocity_columns")
+        )
+        limits = {find(name, "limits"): pair for name, pair in entry.limits.items()}
+        speed = None if entry.speed_column is None else find(entry.speed_column, "speed_column")
+        loads = [find(name, "load_columns") for name in entry.load_columns]
+        named = [*asked, *levels, *velocities, *limits]
+        for name in [*named, *loads, *filter(None, [speed])]:
+            if problem := self._problem(name, is_named=True):
+                raise InputError(f"column {name!r} {problem}, so it cannot be a feature")
+        others = self._mains if self.is_wide else ()
+        found = asked or [name for name in own if name in named or (name not in others and self.is_feature(name))]
+        features = list(dict.fromkeys([*found, *named]))
+        if not features:
+            raise InputError("it has no numeric column to use as a feature")
+        if not levels:
+            levels = likely_levels(features)
+            self._note(f"level_columns is not set, so damage is judged by {', '.join(levels)}")
+        titles = {name: _shared_name(name, label) for name in [*features, *loads]}
+        if len(set(titles.values())) < len(titles):
+            titles = {name: name for name in titles}
+        return Roles({x: titles[x] for x in features}, levels, velocities, limits, speed, {x: titles[x] for x in loads})
+
+    def is_feature(self, name: str) -> bool:
+        """Whether a column that the description does not name holds measurements."""
+        if name in self._qualities:
+            return False
+        if name not in self._problems:
+            self._problems[name] = self._problem(name, is_named=False)
+            if self._problems[name]:
+                self._note(f"column {name!r} {self._problems[name]}, and is left out")
+        return not self._problems[name]
+
+    def _note(self, note: str) -> None:
+        if note not in self.notes:
+            self.notes.append(note)
+
+    def _problem(self, name: str, *, is_named: bool) -> str | None:
+        is_trusted = is_named or LEVEL_NAME.search(words(name)) or SHAPE_NAME.search(words(name))
+        if name in self.source.reserved or CLOCK_NAME.fullmatch(words(name)):
+            return "is a time, a counter or a label"
+        numbers = self.source.numbers(name)
+        if not is_trusted and (ANSWER_NAME.search(words(name)) or self._counts(name)):
+            return "is a time, a counter or a label"
         if is_named:
-            raise InputError(f"column {name!r} {problem}, so it cannot be a feature")
-        left_out.append(f"column {name!r} {problem}, and is left out")
-    if not features:
-        raise InputError("it has no numeric column to use as a feature")
-    if not levels:
-        levels = _likely_levels(list(features))
-        left_out.append(f"level_columns is not set, so damage is judged by {', '.join(levels)}")
-    for name in [name for name in features if name not in (*levels, *asked)]:
-        if _starts_late(features[name], features[levels[0]], lives):
-            del features[name]
-            left_out.append(f"column {name!r} is empty at the start of a bearing's life, and is left out")
-    return pd.DataFrame(features), tuple(levels), left_out
+            # A new sensor's column may be empty, and a dead one's full of errors, without stopping the others.
+            is_lost = not self.is_wide and numbers.filled and np.isnan(numbers.values[:1]).all()
+            return "is not numeric" if is_lost and np.isnan(numbers.values).all() else None
+        return "is not numeric" if 2 * np.count_nonzero(~np.isnan(numbers.values)) <= numbers.filled else None
+
+    def _counts(self, name: str) -> bool:
+        verdicts = self._one_way(name)
+        return next(verdicts, False) and all(verdicts)
+
+    def _one_way(self, name: str) -> Iterator[bool]:
+        """Whether each life's first rows go one way, in whole numbers or in step with time."""
+        order = self.source.order
+        for rows in self.source.owners.values():
+            rows = self.source.holding(rows, [name])
+            rows = rows[~np.isnan(order.keys[rows])]
+            keys, first = (part[:JUDGED_ROWS] for part in np.unique(order.keys[rows], return_index=True))
+            values = self.source.values(name, rows[first])
+            ages, values = (keys - keys[:1]).astype(float)[~np.isnan(values)], values[~np.isnan(values)]
+            if len(values) >= MIN_COUNTER_ROWS:
+                steps = np.diff(values)
+                one_way = np.all(steps > 0) or np.all(steps < 0)
+                yield bool(one_way and (np.all(values % 1 == 0) or abs(np.corrcoef(values, ages)[0, 1]) > 0.9999))
 
 
-def _starts_late(numbers: pd.Series, main: pd.Series, lives: Sequence[pd.Series]) -> bool:
-    """Whether some life would lose more than a few rows, or all of them, by waiting for this column."""
-    if numbers.notna().all():
-        return False
-    for ages in lives:
-        waiting = numbers[ages.index].ffill().isna()[main[ages.index].notna()]
-        if waiting.sum() > MOST_WAITING_ROWS or (len(waiting) and waiting.all()):
-            return True
-    return False
-
-
-def _likely_levels(names: list[str]) -> list[str]:
-    vibration = [name for name in names if not is_context(name) and not NOT_A_LEVEL.search(words(name))]
+def likely_levels(names: list[str]) -> list[str]:
+    vibration = [name for name in names if not is_context(name) and not NOT_A_LEVEL.search(terms(name))]
     if not vibration:
         raise InputError(f"set level_columns to those of {', '.join(names)} that rise with damage")
     levels = [name for name in vibration if LEVEL_NAME.search(words(name))]
     return [name for name in levels if "rms" in words(name)] or levels or vibration[:1]
 
 
-def _counts(numbers: pd.Series, lives: Sequence[pd.Series]) -> bool:
-    """Whether each life's first rows go one way, in whole numbers or in step with time."""
-    verdicts = []
-    for ages in lives:
-        values = numbers[ages.index[:JUDGED_ROWS]].dropna()
-        if len(values) >= MIN_COUNTER_ROWS:
-            steps = np.diff(values)
-            one_way = np.all(steps > 0) or np.all(steps < 0)
-            is_whole = np.all(values % 1 == 0)
-            verdicts.append(one_way and (is_whole or abs(values.corr(ages[values.index])) > 0.9999))
-    return bool(verdicts) and all(verdicts)
+def _own_part(entry: BearingEntry, main: str, mains: list[str]) -> str:
+    """What marks a bearing's columns in a wide table: its id, or else what sets its level's name apart."""
+    for name in (*entry.table_id, entry.id):
+        if _shared_name(main, name) != main:
+            return name
+    tokens, others = TOKEN.split(main), [TOKEN.split(name) for name in mains]
+    start = next((at for at in range(len(tokens)) if any(x[at : at + 1] != [tokens[at]] for x in others)), 0)
+    tail = next((at for at in range(len(tokens)) if any(x[::-1][at : at + 1] != [tokens[-1 - at]] for x in others)), 0)
+    return "".join(tokens[start : len(tokens) - tail])
+
+
+def _shared_name(name: str, label: str) -> str:
+    """`P101.VEL_RMS` without `P101`."""
+    if not label or label.casefold() not in name.casefold():
+        return name
+    rest, count = re.subn(rf"(?<![^\W_]){re.escape(label)}(?![^\W_])[ ._:/|\\-]*", "", name, count=1, flags=re.I)
+    rest = rest.strip(" ._:/|\\-")
+    return name if not count else rest if words(rest) else f"level {rest}".strip()

@@ -9,8 +9,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from bearing_core.domain.errors import InputError
+from bearing_core.recordings import limits
 from bearing_core.recordings.discovery import open_dataset
-from bearing_core.recordings.tables import cells as tables
 from tests.bearing_core.recordings.builders import described
 
 KEYS = 'table = "t.csv"\nbearing_column = "tag"\norder_column = "at"\ninterval_seconds = 60\n'
@@ -35,7 +35,7 @@ SAVED_AS = {
     "Windows": "\ufeff" + CLEAN.replace("\n", "\r\n"),
     "titles and blank rows": "Export, hall 2\n\n" + CLEAN.replace("\n", "\n,,,\n\n") + "End of report\n",
     "spaces": CLEAN.replace(",", " , "),
-    "letter case": CLEAN.replace("tag,at", "Tag,AT").replace("pump,2", "PUMP,2"),
+    "letter case": CLEAN.replace("tag,at", "Tag,AT"),
     "trailing delimiter": CLEAN.replace("\n", ",\n"),
     "joined twice": CLEAN + CLEAN,
 }
@@ -117,10 +117,10 @@ def test_bad_rows_are_set_aside_and_empty_cells_are_filled_only_from_the_past(tm
         "8",
     ]
     trend = pump(tmp_path, rows)
-    assert trend.clock.to_dict("list") == {"snapshot": [2, 3, 6], "age_seconds": [60, 120, 300]}
-    assert trend.values.to_dict("list") == {"rms": [0.2, 0.3, 0.6], "peak": [5, 5, 8]}
-    assert [row.snapshot for row in trend.rejected] == [1, 4, 5, 6, 7, 8, 0]
-    assert (trend.rejected[1].source, trend.rejected[1].reason) == (
+    assert trend.clock.to_dict("list") == {"snapshot": [1, 2, 3, 6], "age_seconds": [0, 60, 120, 300]}
+    assert trend.values.fillna(-1).to_dict("list") == {"rms": [0.1, 0.2, 0.3, 0.6], "peak": [-1, 5, 5, 8]}
+    assert [row.snapshot for row in trend.rejected] == [4, 5, 6, 7, 8, 0]
+    assert (trend.rejected[0].source, trend.rejected[0].reason) == (
         "t.csv, row 5",
         "rms is empty or not a number",
     )
@@ -140,7 +140,7 @@ def test_later_rows_change_no_earlier_row(cells, cut):
     kept = whole.clock["snapshot"] <= cut
     pd.testing.assert_frame_equal(early.clock, whole.clock[kept])
     pd.testing.assert_frame_equal(early.values, whole.values[kept])
-    assert np.isfinite(whole.values).all(axis=None)
+    assert np.isfinite(whole.values["rms"]).all()
 
 
 def test_time_counters_and_answers_are_never_features(tmp_path):
@@ -208,7 +208,7 @@ def test_a_wrong_table_names_the_file_and_the_cause(tmp_path, content, keys, mes
 def test_a_missing_or_oversized_table_is_refused(tmp_path, monkeypatch):
     with pytest.raises(InputError, match="does not exist"):
         described(tmp_path, KEYS)
-    monkeypatch.setattr(tables, "MAX_TABLE_CELLS", 8)
+    monkeypatch.setattr(limits, "MAX_TABLE_CELLS", 8)
     with pytest.raises(InputError, match="limit of 8 cells"):
         table(tmp_path, CLEAN)
 
@@ -223,7 +223,8 @@ def test_the_xjtu_sy_trends_match_pandas(real_data):
 
 def test_a_column_that_starts_late_costs_no_history(tmp_path):
     trend = pump(tmp_path, [f"{n},{1 + n % 3 / 10},{'' if n < 20 else n % 7}" for n in range(40)])
-    assert (len(trend.values), list(trend.values), trend.rejected) == (40, ["rms"], ())
+    assert (len(trend.values), list(trend.values), trend.rejected) == (40, ["rms", "peak"], ())
+    assert trend.values["peak"].isna().tolist() == [n < 20 for n in range(40)]
 
 
 def test_columns_logged_at_their_own_times_meet_at_the_main_levels(tmp_path):

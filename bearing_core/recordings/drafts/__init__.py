@@ -1,0 +1,1 @@
+"""A `dataset.toml` to start from. All guessing is done here, once, and written down for the user to check."""
