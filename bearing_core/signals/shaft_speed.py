@@ -24,6 +24,8 @@ CONVINCING = 1.5
 MARGIN = 1.25
 # A series of impacts fits some element at some speed by chance, so it counts for less than the shaft's own lines.
 FAULT_WEIGHT = 0.5
+# What an inner race's or a ball's series is worth beside the outer race's, which needs no sidebands.
+WITH_SIDEBANDS, WITHOUT_SIDEBANDS = 1.25, 0.5
 MOST_LINES = 12
 
 
@@ -62,18 +64,16 @@ def find_shaft(
     if not eligible.any():
         return None
     best = int(np.where(eligible, score + CONVINCING * agrees, -1).argmax())
-    others = score * plausible * (np.abs(hz / hz[best] - 1) > SPEED_TOLERANCE)
-    if not agrees[best]:
-        contested = others.max() * MARGIN > score[best]
-        if contested and stated_hz:
-            return Shaft(stated_hz, False, float(hz[best]))
-        return Shaft(float(hz[best]), True, float(hz[others.argmax()]) if contested else None)
+    rivals = plausible & (np.abs(hz / hz[best] - 1) > SPEED_TOLERANCE)
     if seen[best]:
-        return Shaft(float(hz[best]), True)
-    # Nothing confirms the stated speed, so a fault's lines must fit it as well as they fit any other.
-    others = fault * (others > 0)
-    contested = others.max() > max(fault[best], CONVINCING / 2)
-    return Shaft(float(hz[-1]), False, float(hz[others.argmax()]) if contested else None)
+        rivals &= score * MARGIN > score[best]
+    if agrees[best]:
+        # The stated speed wins a draw: a rival must fit a fault's lines better.
+        rivals &= fault > max(fault[best], CONVINCING / 2)
+    rival_hz = float(hz[np.argmax(score * rivals)]) if rivals.any() else None
+    if stated_hz and rival_hz and not agrees[best]:
+        return Shaft(stated_hz, False, float(hz[best]))
+    return Shaft(float(hz[best] if seen[best] else hz[-1]), bool(seen[best]), rival_hz)
 
 
 def _candidates(
@@ -129,11 +129,12 @@ def _fault_comb(hz: np.ndarray, series_hz: np.ndarray, envelope: Peaks, orders: 
     teeth = envelope.weigh(np.outer(series_hz, HARMONICS))
     score = (teeth @ HARMONICS**-0.5) * (teeth[:, 1:].max(axis=1) > 0)
     score = score * ~is_multiple(series_hz, shaft_hz, envelope.resolution_hz * order / 6)
-    best = np.zeros(len(hz))
-    # A defect that moves through the load zone has sidebands. A series with none is likelier the outer race's.
-    for element, carrier in (("outer", 0.0), ("inner", 1.0), ("ball", orders["cage"])):
+    best = (score * (np.abs(order / orders["outer"] - 1) <= SLIP)).max(axis=1, initial=0)
+    # A defect that moves through the load zone has sidebands, at the shaft's speed or the cage's.
+    for element, carrier in (("inner", 1.0), ("ball", orders["cage"])):
         spacing_hz = carrier * series_hz / orders[element]
         modulated = (envelope.weigh(series_hz - spacing_hz) > 0) & (envelope.weigh(series_hz + spacing_hz) > 0)
         fits = np.abs(order / orders[element] - 1) <= SLIP
-        best = np.maximum(best, (score * fits * np.where(modulated, 1, 0.5)).max(axis=1, initial=0))
+        weight = np.where(modulated, WITH_SIDEBANDS, WITHOUT_SIDEBANDS)
+        best = np.maximum(best, (score * fits * weight).max(axis=1, initial=0))
     return best
