@@ -21,6 +21,8 @@ STEP, FASTEST = 0.002, 0.04
 STIFFNESS = 0.5
 # Speed that stays within this share is left alone, and so is a track that makes the lines less than this much higher.
 STEADY, GAIN = 0.01, 1.5
+# A track that is fitted to noise can raise a line nearly this high over the floor.
+FITTED_NOISE = 7.0
 
 
 def follow_lines(signal: np.ndarray, *, sample_rate: float, shaft_hz: float) -> Rotation | None:
@@ -135,4 +137,4 @@ def _extend(places: np.ndarray, centres: np.ndarray, shifts: np.ndarray) -> np.n
 def _sharpness(slow: np.ndarray) -> float:
     """The height of the highest envelope line times that of the highest plain one, in frames as long as a verdict's."""
     ratio = _spectra(slow, FRAME_TURNS, hops=1)
-    return float(np.sqrt(np.square(ratio).mean(axis=1)).max(axis=1).prod())
+    return float(np.sqrt(np.square(ratio).mean(axis=1)).max(axis=1, initial=FITTED_NOISE).prod())

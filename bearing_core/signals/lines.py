@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from bearing_core.signals.demodulation import PADDING, VISIBLE, Demodulation
-from bearing_core.signals.peaks import find_peaks, is_mains, is_multiple
+from bearing_core.signals.peaks import find_peaks, is_harmonic, is_mains, is_multiple
 
 HARMONICS = np.arange(1, 4)
 # How far a line may be from its place for the measured speed.
@@ -153,10 +153,7 @@ def _series_ratio(spectra: Demodulation, hz: np.ndarray) -> tuple[np.ndarray, np
 def _is_machine_line(spectra: Demodulation, line: Line, shaft_hz: float) -> bool:
     """Whether the line is a harmonic of the shaft, of the mains, or of any slower series of impacts."""
     order = line.hz / shaft_hz
-    # The measured speed is good to about a sixth of a bin, and its error grows with the order.
-    if is_multiple(line.hz, shaft_hz, spectra.resolution_hz * order / 6):
-        return True
-    if is_mains(line.hz, spectra.resolution_hz):
+    if is_harmonic(line.hz, shaft_hz, spectra.resolution_hz) or is_mains(line.hz, spectra.resolution_hz):
         return True
     if line.ratio < VISIBLE:
         return False
@@ -178,5 +175,4 @@ def _is_sideband(spectra: Demodulation, line: Line, carrier: Line, shaft_hz: flo
 
 def _could_drive(spectra: Demodulation, ball: Line, cage: Line) -> bool:
     """Whether a line at the ball's frequency is strong, and more than a harmonic of the cage's."""
-    tolerance_hz = spectra.resolution_hz * ball.hz / cage.hz / 6
-    return ball.ratio >= max(VISIBLE, cage.ratio / 3) and not is_multiple(ball.hz, cage.hz, tolerance_hz)
+    return ball.ratio >= max(VISIBLE, cage.ratio / 3) and not is_harmonic(ball.hz, cage.hz, spectra.resolution_hz)

@@ -38,6 +38,11 @@ def find_peaks(ratio: np.ndarray, step_hz: float, resolution_hz: float) -> Peaks
     own = ~is_mains(hz, resolution_hz, bins=1 / middle)
     # The first bins are blanked, and the edge of that is no line.
     own &= hz > 3 * resolution_hz
+    # Nor is a sidelobe of a high line. Those of the Hann window fall as 1/(π·d·(d² − 1)) with the distance d in bins.
+    high = middle > 10 * NOISE
+    bins = np.abs(hz[:, None] - hz[high]) / resolution_hz
+    lobes = middle[high] * (bins > 1) / (np.pi * np.maximum(bins, 2) * (np.maximum(bins, 2) ** 2 - 1))
+    own &= middle > NOISE + lobes.max(axis=1, initial=0)
     ends = 2 * len(height) * step_hz
     return Peaks(np.r_[-ends, hz[own], ends], np.r_[0, np.log(middle[own] / NOISE), 0], resolution_hz)
 
@@ -46,6 +51,11 @@ def is_mains(hz: np.ndarray | float, resolution_hz: float, *, bins: np.ndarray |
     """Whether a frequency is a harmonic of 50 or 60 Hz, within some bins or the 0.1% that a grid wanders."""
     tolerance_hz = np.maximum(bins * resolution_hz, hz / 1000)
     return is_multiple(hz, MAINS_HZ[0], tolerance_hz) | is_multiple(hz, MAINS_HZ[1], tolerance_hz)
+
+
+def is_harmonic(hz: np.ndarray | float, base_hz: np.ndarray | float, resolution_hz: float) -> np.ndarray:
+    """A measured `base_hz` is good to about a sixth of a bin, and its error grows with the order."""
+    return is_multiple(hz, base_hz, resolution_hz * hz / base_hz / 6)
 
 
 def is_multiple(hz: np.ndarray | float, base_hz: np.ndarray | float, tolerance_hz: np.ndarray | float) -> np.ndarray:

@@ -8,7 +8,7 @@ import numpy as np
 from bearing_core.signals.demodulation import Demodulation
 from bearing_core.signals.fault_frequencies import FEWEST_TURNS
 from bearing_core.signals.lines import HARMONICS, LIKE_HEIGHT, SLIP
-from bearing_core.signals.peaks import Peaks, find_peaks, is_multiple
+from bearing_core.signals.peaks import Peaks, find_peaks, is_harmonic
 
 TEETH = np.arange(1, 7)
 # A speed this near the stated one agrees with it: nameplates ignore slip.
@@ -54,12 +54,15 @@ def find_shaft(
 
     and, given the fault `orders`, FAULT_WEIGHT of the like sum over the best element's harmonics.
     """
-    hz, comb, fault = _candidates(spectra, within_hz, stated_hz, orders)
+    hz, comb, fault, fault_hz = _candidates(spectra, within_hz, stated_hz, orders)
     agrees = np.abs(hz / stated_hz - 1) <= SPEED_TOLERANCE if stated_hz else np.zeros(len(hz), bool)
     seen = (comb >= SEEN) & (agrees | (comb + fault >= CONVINCING))
     score = comb * seen + fault
-    # A machine may have several shafts. If the stated one shows well, only a fault's lines can overrule it.
-    plausible = agrees | (fault > 0) | (comb.max(initial=0, where=agrees) < CONVINCING)
+    # A machine may have several shafts. If the stated one shows well, another speed must account for a series
+    # of impacts to compete: as a fault of its own, or as a mere harmonic where the stated speed sees a fault.
+    stated = int(np.argmax(score * agrees))
+    owns = (fault[stated] > 0) & is_harmonic(fault_hz[stated], hz, spectra.resolution_hz)
+    plausible = agrees | (fault > 0) | owns | (comb.max(initial=0, where=agrees) < CONVINCING)
     eligible = plausible & (seen if (seen & agrees).any() else seen | agrees)
     if not eligible.any():
         return None
@@ -78,8 +81,8 @@ def find_shaft(
 
 def _candidates(
     spectra: Demodulation, within_hz: tuple[float, float], stated_hz: float | None, orders: Mapping[str, float] | None
-) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """Speeds worth trying, with the stated one last, and the two parts of each one's score."""
+) -> tuple[np.ndarray, ...]:
+    """Speeds worth trying, with the stated one last; the two parts of each one's score; and its fault's line in Hz."""
     plain = find_peaks(spectra.plain, spectra.step_hz, spectra.resolution_hz)
     envelope = find_peaks(spectra.ratio, spectra.step_hz, spectra.resolution_hz)
     low_hz, high_hz = max(within_hz[0], FEWEST_TURNS * spectra.resolution_hz), within_hz[1]
@@ -91,7 +94,10 @@ def _candidates(
     implied = implied[(implied >= low_hz) & (implied <= high_hz)]
     hz = np.concatenate([measured, implied, [stated_hz or low_hz]])
     comb = np.pad(_shaft_comb(measured, plain, envelope), (0, len(implied) + 1))
-    return hz, comb, FAULT_WEIGHT * _fault_comb(hz, series_hz, envelope, orders) if orders else np.zeros(len(hz))
+    if not orders or not len(series_hz):
+        return hz, comb, np.zeros(len(hz)), np.zeros(len(hz))
+    fault = FAULT_WEIGHT * _fault_combs(hz, series_hz, envelope, orders)
+    return hz, comb, fault.max(axis=1), series_hz[fault.argmax(axis=1)]
 
 
 def _strongest(peaks: Peaks, low_hz: float, high_hz: float) -> np.ndarray:
@@ -123,18 +129,18 @@ def _sharpen(hz: np.ndarray, plain: Peaks, envelope: Peaks) -> np.ndarray:
     return hz + pull / total
 
 
-def _fault_comb(hz: np.ndarray, series_hz: np.ndarray, envelope: Peaks, orders: Mapping[str, float]) -> np.ndarray:
-    """For each speed, the score of the best series that is an element's there, and no harmonic of the shaft."""
-    shaft_hz, order = hz[:, None], series_hz / hz[:, None]
+def _fault_combs(hz: np.ndarray, series_hz: np.ndarray, envelope: Peaks, orders: Mapping[str, float]) -> np.ndarray:
+    """(speeds, series): each series' score where it is an element's, and no harmonic of the shaft."""
+    order = series_hz / hz[:, None]
     teeth = envelope.weigh(np.outer(series_hz, HARMONICS))
     score = (teeth @ HARMONICS**-0.5) * (teeth[:, 1:].max(axis=1) > 0)
-    score = score * ~is_multiple(series_hz, shaft_hz, envelope.resolution_hz * order / 6)
-    best = (score * (np.abs(order / orders["outer"] - 1) <= SLIP)).max(axis=1, initial=0)
+    score = score * ~is_harmonic(series_hz, hz[:, None], envelope.resolution_hz)
+    best = score * (np.abs(order / orders["outer"] - 1) <= SLIP)
     # A defect that moves through the load zone has sidebands, at the shaft's speed or the cage's.
     for element, carrier in (("inner", 1.0), ("ball", orders["cage"])):
         spacing_hz = carrier * series_hz / orders[element]
         modulated = (envelope.weigh(series_hz - spacing_hz) > 0) & (envelope.weigh(series_hz + spacing_hz) > 0)
         fits = np.abs(order / orders[element] - 1) <= SLIP
         weight = np.where(modulated, WITH_SIDEBANDS, WITHOUT_SIDEBANDS)
-        best = np.maximum(best, (score * fits * weight).max(axis=1, initial=0))
+        best = np.maximum(best, score * fits * weight)
     return best

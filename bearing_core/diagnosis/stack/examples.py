@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from bearing_core.diagnosis.evidence import DOMINANCE, FAINT
+from bearing_core.diagnosis.evidence import DOMINANCE, FAINT, SMOOTH_FACTOR, SMOOTH_KURTOSIS
 from bearing_core.diagnosis.stack.results import Examples, Inputs
 from bearing_core.diagnosis.stack.settings import DiagnosisSettings
 from bearing_core.domain.life import History, Life
@@ -11,7 +11,9 @@ from bearing_core.signals.fault_frequencies import ELEMENTS
 
 # Consecutive segments in one input.
 STEPS = 10
-ENVELOPE_NAMES = tuple(f"envelope_{element}" for element in ELEMENTS)
+ENVELOPE_NAMES = tuple(f"envelope_lead_{element}" for element in ELEMENTS)
+# Stacks of the first release were trained on leads that took no account of impacts, under these names.
+FIRST_ENVELOPE_NAMES = tuple(f"envelope_{element}" for element in ELEMENTS)
 
 
 def label_examples(history: History, settings: DiagnosisSettings, *, overlap: int) -> Examples:
@@ -27,7 +29,7 @@ def label_examples(history: History, settings: DiagnosisSettings, *, overlap: in
     first = np.concatenate([np.empty(0, int), *starts.values()])
     labels = [label for label, found in starts.items() for _ in found]
     index = pd.DataFrame({"bearing": bearing.id, "unit": bearing.unit, "label": pd.Series(labels, dtype=str)})
-    names, values = cut_inputs(life, first, envelope=settings.envelope_features)
+    names, values = cut_inputs(life, first, envelope=ENVELOPE_NAMES if settings.envelope_features else ())
     inputs = Inputs(values, index.assign(start=first, stop=first + STEPS + overlap))
     return Examples(bearing, names, inputs)
 
@@ -41,24 +43,30 @@ def input_starts(life: Life, rows: np.ndarray, *, most: int) -> np.ndarray:
     return starts[np.linspace(0, len(starts) - 1, min(most, len(starts))).round().astype(int)]
 
 
-def cut_inputs(life: Life, starts: np.ndarray, *, envelope: bool) -> tuple[tuple[str, ...], np.ndarray]:
-    """The features' names, and the inputs that begin at these segments: (inputs, STEPS, features)."""
+def cut_inputs(life: Life, starts: np.ndarray, *, envelope: tuple[str, ...]) -> tuple[tuple[str, ...], np.ndarray]:
+    """The features' names, and the inputs that begin at these segments: (inputs, STEPS, features).
+
+    `envelope` is ENVELOPE_NAMES, FIRST_ENVELOPE_NAMES or empty.
+    """
     segments = life.imf_segments
     if segments is None:
         return (), np.empty((0, STEPS, 0), np.float32)
     steps = starts[:, None] + np.arange(STEPS)
     if not envelope or life.evidence is None:
         return segments.names, segments.values[steps]
-    parts = [segments.values[steps], _leads(life.evidence)[segments.rows[steps]]]
-    return segments.names + ENVELOPE_NAMES, np.concatenate(parts, axis=2, dtype=np.float32)
+    ratios = life.evidence[[f"{element}_ratio" for element in ELEMENTS]].to_numpy(float)
+    if envelope == ENVELOPE_NAMES:
+        ratios = ratios / np.where(life.evidence[["kurtosis"]] < SMOOTH_KURTOSIS, SMOOTH_FACTOR, 1)
+    parts = [segments.values[steps], _leads(ratios)[segments.rows[steps]]]
+    return segments.names + envelope, np.concatenate(parts, axis=2, dtype=np.float32)
 
 
-def _leads(evidence: pd.DataFrame) -> np.ndarray:
+def _leads(ratios: np.ndarray) -> np.ndarray:
     """How clearly each element's lines lead the others' and a healthy bearing's: (snapshots, 4), 0 to 1.
 
     It saturates, to show the kind of defect and not its size. A line that cannot be measured gives 0.
     """
-    ratios = np.fmax(evidence[[f"{element}_ratio" for element in ELEMENTS]].to_numpy(float), FAINT)
+    ratios = np.fmax(ratios, FAINT)
     runner_up = np.sort(ratios, axis=1)[:, [-2]]
     return np.clip(np.log(ratios / runner_up) / np.log(DOMINANCE), 0, 1)
 

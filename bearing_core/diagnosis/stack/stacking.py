@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
-from bearing_core.diagnosis.stack.examples import ENVELOPE_NAMES, cut_inputs, input_starts
+from bearing_core.diagnosis.stack.examples import ENVELOPE_NAMES, FIRST_ENVELOPE_NAMES, cut_inputs, input_starts
 from bearing_core.diagnosis.stack.folds import FEWEST_BEARINGS, FOLDS
 from bearing_core.diagnosis.stack.learners import fit_learner, log_likelihoods
 from bearing_core.diagnosis.stack.meta import class_probabilities, fit_meta
@@ -82,7 +82,8 @@ def classify_life(stack: Stack, life: Life, rows: np.ndarray) -> dict[str, float
     starts = input_starts(life, rows, most=INPUTS_PER_VERDICT)
     if len(starts) == 0:
         return None
-    envelope = any(name in ENVELOPE_NAMES for selection in stack.selections for name in selection.names)
+    read = stack.selections[0].names
+    envelope = next((names for names in (ENVELOPE_NAMES, FIRST_ENVELOPE_NAMES) if names[0] in read), ())
     names, values = cut_inputs(life, starts, envelope=envelope)
     by_fold = [standardise(selection, values, names) for selection in stack.selections]
     scores = [log_likelihoods(models, by_fold[index % FOLDS]) for index, models in enumerate(stack.models)]

@@ -18,8 +18,24 @@ from tests.bearing_core.health.lives import health_table
 XJTU_SY = Geometry(balls=8, ball_diameter=7.92, pitch_diameter=34.55)
 CWRU = Geometry(balls=9, ball_diameter=7.94, pitch_diameter=39.04)
 IMS = Geometry(balls=16, ball_diameter=8.407, pitch_diameter=71.501, contact_angle=15.17)
+ORDERS = {"bpfo": 3.585, "bpfi": 5.415, "bsf": 2.357, "ftf": 0.398}
+RATE = 12_800
 SETTINGS = DiagnosisSettings(inputs_per_class=40, selected_features=4)
 NAMES = ("inner_mark", "outer_mark", "cage_mark", "noise_1", "noise_2", "noise_3")
+
+
+def swept(order, shape, *, modulated=False, shaft_hz=29.0, seconds=3):
+    """Impacts at `order` on a shaft whose speed changes by 20%, under a fixed resonance and hum; and its turns."""
+    time = np.arange(seconds * RATE) / RATE
+    ramp = 2 * time / seconds - 1
+    change = {"up": ramp, "down": -ramp, "wave": np.sin(np.pi * ramp), "steady": 0 * ramp}[shape]
+    speed = shaft_hz * (1 + 0.1 * change)
+    turns = np.cumsum(speed) / RATE
+    elapsed = (turns * order % 1) / (order * speed)
+    impacts = 3 * np.exp(-900 * elapsed) * np.sin(2 * np.pi * 3300 * elapsed)
+    impacts *= 1 + 0.8 * modulated * np.cos(2 * np.pi * turns)
+    tones = 0.2 * np.sin(2 * np.pi * turns) + 0.1 * np.sin(2 * np.pi * 50 * time)
+    return impacts + tones + np.random.default_rng(0).normal(0, 0.3, len(time)), turns
 
 
 def evidence(**changes):

@@ -1,11 +1,15 @@
+from dataclasses import replace
 from pathlib import Path
 
+import numpy as np
+import pandas as pd
 import pytest
 
+from bearing_core import diagnose
 from bearing_core.diagnosis.verdict import judge_bearing, judge_recording
-from bearing_core.extractors.envelope import measure_evidence
+from bearing_core.extractors.envelope import measure_evidence, measure_snapshot, shows_damage
 from bearing_core.recordings.discovery import open_dataset
-from bearing_core.recordings.waveforms import read_waveform
+from bearing_core.recordings.waveforms import read_snapshot, read_waveform
 from tests.bearing_core.diagnosis.builders import history
 
 
@@ -65,3 +69,25 @@ def test_new_ims_bearings_name_no_element(real_data):
 def test_pronostia_snapshots_are_too_short_to_name_an_element(real_data):
     found = verdicts(real_data / "pronostia", snapshots={1, 500, 790})
     assert set(found.values()) == {"uncertain"}
+
+
+def test_hit_is_named_at_any_stated_speed_and_in_a_range(real_data):
+    dataset = open_dataset(real_data / "hit")
+    assert len(dataset.bearings) == 21
+    for bearing in dataset.bearings:
+        signal, rpm = np.load(dataset.files[bearing.id][0].uri), bearing.rpm
+        allowed = ("normal", "uncertain") if bearing.fault == "normal" else (bearing.fault,)
+        for speed in ({"rpm": rpm}, {"rpm": 0.8 * rpm}, {"rpm": 1.15 * rpm}, {"rpm_range": (0.7 * rpm, 1.25 * rpm)}):
+            verdict = diagnose(signal, sample_rate=51_200, geometry=bearing.geometry, **speed)
+            assert verdict.fault in allowed, (bearing.id, speed)
+
+
+def test_no_axis_of_a_healthy_bearing_shows_damage(real_data):
+    dataset = open_dataset(real_data / "xjtu-sy")
+    bearing = next(bearing for bearing in dataset.bearings if bearing.id == "Bearing1_3")
+    files = dataset.files[bearing.id][:120:3]
+    snapshots = [read_snapshot(Path(file.uri).read_bytes(), file, bearing.sensor) for file in files]
+    for described in (bearing, replace(bearing, geometry=None)):
+        damaged = shows_damage(pd.DataFrame([measure_snapshot(snapshot, described) for snapshot in snapshots]))
+        assert not damaged[:19].any()
+        assert damaged[29:].all()
