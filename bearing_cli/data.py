@@ -47,7 +47,7 @@ def inspect(
             print_json({"bearings": {}, "problems": [str(error)], "template": error.template})
         else:
             # TOML is UTF-8, whatever the terminal's encoding.
-            sys.stdout.buffer.write(error.template.encode(errors="surrogateescape"))
+            sys.stdout.buffer.write(error.template.encode())
             sys.stdout.flush()
             print(f"\nSave this as dataset.toml in {data}, and check the lines that it marks.", file=sys.stderr)
         return

@@ -21,9 +21,11 @@ from bearing_core.domain.bearing import (
     Sensor,
     Split,
 )
+from bearing_core.domain.designations import refuse_designation
 from bearing_core.domain.errors import InputError
 from bearing_core.domain.strict import Strict, parse_toml, validate
 from bearing_core.recordings.limits import MAX_DESCRIPTION_BYTES, MAX_POINTS, MIN_POINTS
+from bearing_core.recordings.names import legible
 
 DESCRIPTION_NAME = "dataset.toml"
 UNIT_SPELLINGS = {"m/s²": "m/s2", "m/s^2": "m/s2"}
@@ -127,7 +129,7 @@ class Defaults(Strict):
     timezone: Annotated[str, AfterValidator(_zone)] | None = None
 
     machine: Name | None = None
-    geometry: Geometry | None = None
+    geometry: Annotated[Geometry | None, BeforeValidator(refuse_designation)] = None
     fault_orders: FaultOrders | None = None
     rpm: Rpm | None = None
     rpm_range: Annotated[tuple[Rpm, Rpm], AfterValidator(_rising)] | None = None
@@ -238,7 +240,7 @@ class DescriptionFile:
 
     @property
     def name(self) -> str:
-        return self.keys.name or self.folder.rpartition("/")[2] or "dataset"
+        return self.keys.name or legible(self.folder.rpartition("/")[2]) or "dataset"
 
     @property
     def entries(self) -> list[BearingEntry]:

@@ -10,6 +10,7 @@ from bearing_core.recordings.columns import ChannelError
 from bearing_core.recordings.dataset import Dataset, SnapshotFile
 from bearing_core.recordings.limits import MAX_FILE_BYTES, read_listed
 from bearing_core.recordings.listing import base_name
+from bearing_core.recordings.names import legible
 from bearing_core.recordings.rates import RateError
 from bearing_core.recordings.units import VIBRATION_UNITS
 from bearing_core.recordings.waveforms import opened, read_waveform
@@ -40,7 +41,7 @@ def inspect_dataset(dataset: Dataset) -> dict[str, Any]:
         problems += [f"{bearing.id}: {problem}" for problem in found]
     return {
         "name": dataset.name,
-        "uri": dataset.uri,
+        "uri": legible(dataset.uri),
         "kind": "trends" if dataset.trends else "waveforms",
         "simulated": dataset.simulated,
         "published": dataset.published,
@@ -49,7 +50,7 @@ def inspect_dataset(dataset: Dataset) -> dict[str, Any]:
         "columns": list(dict.fromkeys(name for trend in dataset.trends.values() for name in trend.values)),
         "level_columns": list(dataset.level_columns),
         "bearings": bearings,
-        "problems": problems,
+        "problems": list(map(legible, problems)),
     }
 
 

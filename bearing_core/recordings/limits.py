@@ -19,38 +19,50 @@ MAX_AMPLITUDE = 1e12
 """Above any converter's counts, and below the 9.9e37 that instruments write for an overload."""
 
 
+class TooLarge(BadSnapshot):
+    """An input is past one of these limits."""
+
+
 def check_size(uri: str, size: int) -> None:
-    """Raise BadSnapshot if a file of `size` bytes is too large to read."""
+    """Raise TooLarge if a file of `size` bytes is too large to read."""
     if size > MAX_FILE_BYTES:
-        raise BadSnapshot(f"{uri}: {size:,} bytes is past the limit of {MAX_FILE_BYTES:,}; split it into shorter files")
+        raise TooLarge(f"{uri}: {size:,} bytes is past the limit of {MAX_FILE_BYTES:,}; split it into shorter files")
 
 
 def check_unpacked(size: int) -> None:
-    """Raise BadSnapshot if a compressed file says that it holds too much."""
+    """Raise TooLarge if a compressed file says that it holds too much."""
     if size > MAX_FILE_BYTES:
-        raise BadSnapshot(f"it unpacks to {size:,} bytes, past the limit of {MAX_FILE_BYTES:,}")
+        raise TooLarge(f"it unpacks to {size:,} bytes, past the limit of {MAX_FILE_BYTES:,}")
 
 
 def check_parsed(size: int) -> None:
-    """Raise BadSnapshot if a file is too large for a format that is parsed number by number."""
+    """Raise TooLarge if a file is too large for a format that is parsed number by number."""
     if size > MAX_PARSED_BYTES:
-        raise BadSnapshot(f"{size:,} bytes is past this format's limit of {MAX_PARSED_BYTES:,}; split the file")
+        raise TooLarge(f"{size:,} bytes is past this format's limit of {MAX_PARSED_BYTES:,}; split the file")
 
 
 def check_shape(points: int, columns: int = 1) -> None:
-    """Raise BadSnapshot if a recording is too long or too wide."""
+    """Raise TooLarge if a recording is too long or too wide."""
     if points > MAX_POINTS:
-        raise BadSnapshot(f"it is past the limit of {MAX_POINTS:,} points; split it into shorter files")
+        raise TooLarge(f"it is past the limit of {MAX_POINTS:,} points; split it into shorter files")
     if columns > MAX_COLUMNS:
-        raise BadSnapshot(f"{columns:,} columns is past the limit of {MAX_COLUMNS:,}; write one point a row")
+        raise TooLarge(f"{columns:,} columns is past the limit of {MAX_COLUMNS:,}; write one point a row")
 
 
 def check_table(rows: int, columns: int) -> None:
-    """Raise InputError if a trend table is too large."""
+    """Raise TooLarge if a trend table is too large."""
     if columns > MAX_TABLE_COLUMNS:
-        raise InputError(f"it is past the limit of {MAX_TABLE_COLUMNS:,} columns")
+        raise TooLarge(f"it is past the limit of {MAX_TABLE_COLUMNS:,} columns")
     if rows * columns > MAX_TABLE_CELLS:
-        raise InputError(f"it is past the limit of {MAX_TABLE_CELLS:,} cells")
+        raise TooLarge(f"it is past the limit of {MAX_TABLE_CELLS:,} cells")
+
+
+def check_lines(content: bytes) -> None:
+    """Raise TooLarge if text has a very long line, as when a table was written with no line ends."""
+    step = MAX_LINE_BYTES // 2
+    for start in range(0, len(content) - MAX_LINE_BYTES, step):
+        if all(content.find(mark, start, start + MAX_LINE_BYTES) < 0 for mark in (b"\n", b"\r")):
+            raise TooLarge(f"it has a line past the limit of {MAX_LINE_BYTES:,} bytes; write one row a line")
 
 
 def read_whole(uri: str, name: str) -> bytes:

@@ -1,7 +1,9 @@
 """Which files of a listing are recordings, and which of those a pattern means."""
 
+import os
 import posixpath
 import re
+import sys
 from bisect import bisect_left
 from collections.abc import Iterable
 
@@ -39,6 +41,8 @@ def is_recording(uri: str) -> bool:
 def locate(folder: str, path: str) -> str:
     """A description's path or pattern as an absolute one."""
     path = path.replace("\\", "/")
+    if sys.getfilesystemencoding() == "ascii" and not filesystem.is_remote(folder) and "://" not in path:
+        path = os.fsdecode(path.encode(errors="surrogateescape"))  # as a listing spells it in that locale
     if "://" in path or path.startswith(("/", "~/")):
         return filesystem.absolute(path)
     if filesystem.is_remote(folder):

@@ -26,6 +26,11 @@ def tidy(text: str) -> str:
     return " ".join(re.sub("[\x00-\x1f]", " ", visible).split())
 
 
+def legible(text: str) -> str:
+    """Text with a file's name in it, which in an ASCII locale holds undecoded bytes."""
+    return text.encode(errors="surrogateescape").decode(errors="replace")
+
+
 def fold(text: str) -> str:
     """Text as it is compared: letter case, outer spaces and the encoding of accents do not count."""
     return unicodedata.normalize("NFC", text).strip().casefold()

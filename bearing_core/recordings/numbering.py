@@ -33,7 +33,8 @@ def number_files(files: Sequence[ListedFile], entry: BearingEntry) -> tuple[tupl
     files = sorted(files)
     names = _own_parts(files, entry.files)
     placed, times = _times(names, entry)
-    if times is None and entry.interval_seconds is None and entry.life != "none":
+    is_series = len(files) > 1 or reader_of(files[0].uri).states_unit
+    if times is None and entry.interval_seconds is None and entry.life != "none" and is_series:
         placed, times = _times_inside(files, entry)
     if times is not None:
         times = localise(times, entry.timezone) if entry.timezone else times
@@ -104,7 +105,9 @@ def _times_inside(files: Sequence[ListedFile], entry: BearingEntry) -> tuple[lis
     texts = [time_inside(file, entry.encoding) for file in files]
     times = parse_times(texts, day_first=entry.day_first, timezone=entry.timezone)
     valid = np.flatnonzero(~np.isnat(times.values))
-    return valid.tolist(), times.take(valid) if len(valid) else None
+    # A logger may write the time that it was set up into every file.
+    is_moving = len(np.unique(times.values[valid])) > (len(valid) > 1)
+    return valid.tolist(), times.take(valid) if is_moving else None
 
 
 def _with_minutes(names: list[str], entry: BearingEntry) -> list[str]:

@@ -49,6 +49,9 @@ def rate_of_step(seconds: float, *, rounding: float = 0.0) -> Rate | None:
 
 def rate_of_times(times: np.ndarray, unit: str | None) -> Rate | None:
     """From a time column; None if it only counts the rows, or starts again."""
+    known = np.flatnonzero(np.isfinite(times))
+    if len(times) > len(known) > 0.9 * len(times):
+        times = np.interp(np.arange(known[0], known[-1] + 1), known, times[known])
     steps = np.diff(times.astype(np.float64))
     if len(steps) < 2 or not np.all(steps >= 0) or not 0 < steps.sum() < np.inf:
         return None

@@ -7,7 +7,9 @@ from bearing_core.filesystem import ListedFile
 from bearing_core.recordings.drafts.layout import guess_order
 from bearing_core.recordings.drafts.tables import draft_tables
 from bearing_core.recordings.drafts.waveforms import draft_waveforms
+from bearing_core.recordings.limits import TooLarge
 from bearing_core.recordings.listing import STRAY, base_name, is_recording
+from bearing_core.recordings.names import legible
 from bearing_core.recordings.tables.files import READERS, WORKBOOKS, Reading, read_cells
 
 SAMPLED_FILES = 5
@@ -17,8 +19,8 @@ class Undescribed(InputError):
     """A folder holds recordings, but nothing says how they were taken."""
 
     def __init__(self, message: str, template: str = "") -> None:
-        super().__init__(message)
-        self.template = template
+        super().__init__(legible(message))
+        self.template = legible(template)
         """A description that is valid once the keys that it marks as required are filled in."""
 
 
@@ -48,6 +50,8 @@ def _is_table(file: ListedFile, encoding: str | None) -> bool:
         return False
     try:
         found = read_cells(file, Reading(encoding=encoding, is_glance=True))
+    except TooLarge:
+        return True  # Reading it as a table then gives the reason.
     except InputError:
         return False
     return any(guess_order(cells) for cells in found)

@@ -22,6 +22,7 @@ JUDGED_ROWS = 5000
 LONGEST_RECORDING = np.timedelta64(30, "m")
 TIME_OF_DAY = r"(\d{4}-\d\d-\d\d )?\d\d?:\d\d(:\d\d([.,]\d+)?)?( ?[AaPp][Mm])?"
 DATE_PARTS = ("year", "month", "day", "hour", "minute", "second")
+SERIAL_DATES = (36_000, 55_000)
 SECONDS_IN = {"day": 86400, "date": 86400, "hour": 3600, "min": 60, "sec": 1}
 ID_NAME = re.compile(
     r"\b(id|tag|tagname|asset|bearing|machine|sensor|device|pump|motor|fan|equipment|point|location|position|"
@@ -61,7 +62,7 @@ def guess_order(cells: Cells) -> list[Key]:
                 cells.names[at] if cells.names[at] and cells.names.count(cells.names[at]) == 1 else at for at in best
             ]
             return [Key("order_column", keys if len(keys) > 1 else keys[0]), *_date_keys(cells, best)]
-    return _numbered_order(cells) if is_summary else []
+    return _numbered_order(cells, is_summary=is_summary)
 
 
 def _is_time_of_day(column: pa.Array) -> bool:
@@ -99,16 +100,20 @@ def _date_keys(cells: Cells, positions: tuple[int, ...]) -> list[Key]:
     return keys
 
 
-def _numbered_order(cells: Cells) -> list[Key]:
+def _numbered_order(cells: Cells, *, is_summary: bool) -> list[Key]:
+    """Seconds and counters also order a waveform's points, so they count only beside statistics such as RMS."""
     for name, column in zip(cells.names, cells.columns, strict=True):
-        if pa.types.is_duration(column.type):
+        if pa.types.is_duration(column.type) and is_summary:
             return [Key("order_column", name)]
         if CLOCK_NAME.fullmatch(words(name)) and _is_numeric(found := numbers_in(cells, name)):
-            is_serial = 30_000 < np.nanmin(found.values) <= np.nanmax(found.values) < 60_000
+            low, high = np.nanmin(found.values), np.nanmax(found.values)
             unit = re.sub(r"^.*[(\[_ ]h\W*$", "hour", re.sub(r"^.*[(\[_ ]s\W*$", "sec", name.lower()))
-            seconds = next((each for word, each in SECONDS_IN.items() if word in unit), 86400 if is_serial else None)
-            remark = f"{'CHECK' if seconds else 'required'}: the seconds in 1 of {name}"
-            return [Key("order_column", name), Key("interval_seconds", seconds or 60, remark, is_set=bool(seconds))]
+            seconds = next((each for word, each in SECONDS_IN.items() if word in unit), None)
+            # A spreadsheet's dates are days since 1900.
+            seconds = seconds or (86400 if SERIAL_DATES[0] < low <= high < SERIAL_DATES[1] else None)
+            if is_summary or (seconds and seconds >= 3600 and high - low > 1):
+                remark = f"{'CHECK' if seconds else 'required'}: the seconds in 1 of {name}"
+                return [Key("order_column", name), Key("interval_seconds", seconds or 60, remark, bool(seconds))]
     return []
 
 

@@ -166,8 +166,7 @@ def _decimal_mark(path: str, cells: Cells) -> list[Key]:
 
 def _source(cells: Cells, top: Sequence[Key]) -> Source:
     """The table as the draft so far describes it. Where a required key is open, any value orders the rows."""
-    keys = settings(top)
-    keys.pop("name")
+    keys = {name: value for name, value in settings(top).items() if name not in ("name", "table")}
     if any(key.name == "timezone" and key.remark.startswith("required") for key in top):
         cells = replace(cells, columns=list(cells.columns))
         for at in Source(cells, Defaults.model_validate(keys)).order_at:

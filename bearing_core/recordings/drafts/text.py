@@ -50,9 +50,13 @@ def _lines(keys: Sequence[Key]) -> str:
     return "".join(lines)
 
 
+def _name(name: str) -> str:
+    return name if re.fullmatch(r"[a-z_]+", name) else _value(name)
+
+
 def _value(value: Any) -> str:
     if isinstance(value, dict):
-        return "{ " + ", ".join(f"{_value(name)} = {_value(each)}" for name, each in value.items()) + " }"
+        return "{ " + ", ".join(f"{_name(name)} = {_value(each)}" for name, each in value.items()) + " }"
     if isinstance(value, float) and value.is_integer():
         value = int(value)
     return "" if value is None else json.dumps(value, ensure_ascii=False).replace("\x7f", "\\u007f")

@@ -71,14 +71,15 @@ def _stated_keys(stated: Survey) -> list[Key]:
             keys.append(Key("scale", unit.scale, f"from {stated.unit}"))
     else:
         keys.append(NO_UNIT)
-    main, *others = stated.axes
+    # CWRU's variables carry their file's number, as in X105_DE_time.
+    main, *others = (re.sub(r"^X\d+_", "*_", each) if isinstance(each, str) else each for each in stated.axes)
     if others or isinstance(main, str):
         keys.append(Key("channel", main))
     if others:
         keys.append(Key("level_channels", others, "CHECK: this bearing's other axes"))
     if stated.tacho:
         keys += [Key("tacho_channel", stated.tacho), Key("pulses_per_turn", 1, "CHECK")]
-    return keys + guess_speed(stated.others)
+    return keys + guess_speed({re.sub(r"^X\d+RPM", "*RPM", name): unit for name, unit in stated.others.items()})
 
 
 def _patterns(paths: list[str]) -> dict[str, str]:

@@ -75,8 +75,6 @@ def _cells(block: bytes, dialect: Dialect, *, is_last: bool) -> pa.Table:
     if dialect.delimiter == " " or (len(dialect.kinds) == 1 and (b" " in block or b"\t" in block)):
         block = b"\n".join(b" ".join(line.split()) for line in block.splitlines())
 
-    block = _without_remarks(block, dialect)
-
     def skip_blank(row: pyarrow.csv.InvalidRow) -> str:
         return "error" if row.text.encode().strip(FILLER) else "skip"
 
@@ -99,6 +97,8 @@ def _cells(block: bytes, dialect: Dialect, *, is_last: bool) -> pa.Table:
             ),
         )
     except pa.ArrowInvalid:
+        if (plain := _without_remarks(block, dialect)) != block:
+            return _cells(plain, dialect, is_last=is_last)
         last_row = block.rstrip().splitlines()[-1][:HEAD_BYTES]
         if is_last and len(split_cells(last_row, dialect.delimiter)) < len(names):
             raise BadSnapshot("cut short or still being written: its last row is incomplete") from None
@@ -113,10 +113,8 @@ def _cells(block: bytes, dialect: Dialect, *, is_last: bool) -> pa.Table:
 def _without_remarks(block: bytes, dialect: Dialect) -> bytes:
     """Rows without any settings or comments that stand to the right of their last column."""
     mark, width = re.escape(dialect.delimiter.encode()), len(dialect.kinds)
-    if width == 1 or b'"' in block[:HEAD_BYTES] or not block.translate(None, b"0123456789+-.eE" + FILLER):
-        return block
     row = rb"(?m)^((?:[^%b\n]*%b){%d}[^%b\r\n]*)%b+ *[A-Za-z#][^\r\n]*" % (mark, mark, width - 1, mark, mark)
-    return re.sub(row, rb"\1", block)
+    return re.sub(row, rb"\1", block) if width > 1 else block
 
 
 def _seconds(cells: pa.ChunkedArray) -> np.ndarray:

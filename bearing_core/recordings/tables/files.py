@@ -20,13 +20,20 @@ from bearing_core.domain.errors import InputError
 from bearing_core.filesystem import ListedFile
 from bearing_core.recordings.dialect import as_utf8, likely_delimiters, split_cells
 from bearing_core.recordings.formats.binary import open_parquet
-from bearing_core.recordings.limits import MAX_LINE_BYTES, check_size, check_table, check_unpacked, read_listed
+from bearing_core.recordings.limits import (
+    MAX_LINE_BYTES,
+    check_lines,
+    check_size,
+    check_table,
+    check_unpacked,
+    read_listed,
+)
 from bearing_core.recordings.listing import base_name
 from bearing_core.recordings.names import matching
 from bearing_core.recordings.tables.cells import Cells
 from bearing_core.recordings.tables.header import TITLE_LINES, Header, find_header
 
-LONG_LINE = f"it has a line past the limit of {MAX_LINE_BYTES:,} bytes; write one row a line"
+GLANCED_ROWS = 100_000
 SMALL_BATCH_ROWS = 128
 
 
@@ -38,7 +45,7 @@ class Reading(NamedTuple):
     encoding: str | None = None
     sheet: str | None = None
     is_glance: bool = False
-    """Whether the first rows of a text file are enough."""
+    """Whether the first rows are enough."""
 
 
 def read_cells(file: ListedFile, reading: Reading) -> list[Cells]:
@@ -48,18 +55,18 @@ def read_cells(file: ListedFile, reading: Reading) -> list[Cells]:
     try:
         return [cells for cells in read(file, reading) if len(cells)]
     except (csv.Error, pa.ArrowException, zipfile.BadZipFile, OSError) as error:
-        raise InputError(LONG_LINE if "straddl" in str(error) else f"it is cut short or damaged ({error})") from None
+        raise InputError(f"it is cut short or damaged ({error})") from None
 
 
 def _text(file: ListedFile, reading: Reading) -> list[Cells]:
     is_large = file.size > 2 * MAX_LINE_BYTES
     content = filesystem.read(file.uri, limit=2 * MAX_LINE_BYTES) if is_large else b""
-    if max(map(len, content.splitlines()), default=0) > MAX_LINE_BYTES:
-        raise InputError(LONG_LINE)
+    check_lines(content)
     if is_large and reading.is_glance and not reading.encoding:
         content = b"".join(content.splitlines(keepends=True)[:-1])
     else:
         content = read_listed(file.uri, file.size)
+        check_lines(content)
     # A glance only asks whether it is a table, for which any names will do.
     unstated = "latin-1" if reading.is_glance else "utf-8"
     content = as_utf8(
@@ -214,7 +221,7 @@ def _parquet(file: ListedFile, reading: Reading) -> list[Cells]:
     content = read_listed(file.uri, file.size)
     plain = open_parquet(content)
     fields = [field for field in plain.schema_arrow if not pa.types.is_nested(field.type)]
-    rows = plain.metadata.num_rows
+    rows = min(plain.metadata.num_rows, GLANCED_ROWS) if reading.is_glance else plain.metadata.num_rows
     check_table(rows, len(fields))
     groups = [plain.metadata.row_group(index) for index in range(plain.num_row_groups)]
     chunks = [group.column(index) for group in groups for index in range(group.num_columns)]
@@ -231,7 +238,9 @@ def _parquet(file: ListedFile, reading: Reading) -> list[Cells]:
             pieces.append(batch.column(0))
             size += _unpacked_bytes(pieces[-1])
             check_unpacked(size)
-        columns.append(pa.concat_arrays(pieces))
+            if reading.is_glance and sum(map(len, pieces)) >= rows:
+                break
+        columns.append(pa.concat_arrays(pieces)[:rows])
     names = [field.name for field in fields]
     return [Cells(names, columns, np.arange(1, rows + 1), np.zeros(rows, bool), [base_name(file.uri)])]
 

@@ -67,6 +67,8 @@ def _undescribed(source: Source, description: DescriptionFile, notes: list[str])
 
 
 def _read_members(source: Source, members: list[BearingEntry], notes: list[str]) -> Iterator[tuple[Bearing, Trend]]:
+    if not source.order.is_known.any():
+        raise InputError(f"it has no usable row: {source.order_name} is empty")
     chooser = Chooser(source, members)
     whole = [entry for entry in members if entry.since is None and entry.until is None]
     if not source.keys.bearing_column and not chooser.is_wide and len(whole) > 1:
