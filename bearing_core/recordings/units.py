@@ -59,10 +59,11 @@ def unit_in(label: str) -> str | None:
 
 
 def to_g(values: np.ndarray, unit: Unit, sample_rate: float) -> np.ndarray:
-    """Acceleration in g, as float32."""
+    """Float32 `values` as acceleration in g."""
     if unit.base == "mm/s":
         return (_derivative(values) * (sample_rate * unit.scale / 1000 / STANDARD_GRAVITY)).astype(np.float32)
-    return values * np.float32(unit.scale / (STANDARD_GRAVITY if unit.base == "m/s2" else 1))
+    factor = unit.scale / (STANDARD_GRAVITY if unit.base == "m/s2" else 1)
+    return values if factor == 1 else values * np.float32(factor)
 
 
 def _derivative(values: np.ndarray) -> np.ndarray:
