@@ -11,8 +11,8 @@ CLOCK_NAME = re.compile(
     r"row|seq|sequence|snapshot|cycles?|days?|hours?|minutes?|(milli|micro)?sec(ond)?s?|unnamed( \d+)?)"
     r"( (s|ms|us|ns|h|min|sec|seconds|utc|no|nr|id|number))?"
 )
-SPEED_WORDS = r"rpm|speed|drehzahl|giri"
-TEMPERATURE_WORDS = r"temp|temperature?|temperatura"
+SPEED_WORDS = r"rpm|speed|spd|drehzahl|giri"
+TEMPERATURE_WORDS = r"temp|tmp|temperature?|temperatura"
 TACHO_WORDS = r"tacho?|tachometer|keyphasor"
 CONTEXT_NAME = re.compile(
     rf"\b({SPEED_WORDS}|{TEMPERATURE_WORDS}|{TACHO_WORDS}|load|torque|id|status|label|rate|fs|current|trigger)\b"

@@ -49,6 +49,8 @@ def rate_of_step(seconds: float, *, rounding: float = 0.0) -> Rate | None:
 
 def rate_of_times(times: np.ndarray, unit: str | None) -> Rate | None:
     """From a time column; None if it only counts the rows, or starts again."""
+    if np.any(np.diff(times[:64].astype(np.float64)) < 0):  # such as CWRU's vibration, which is named X105_DE_time
+        return None
     known = np.flatnonzero(np.isfinite(times))
     if len(times) > len(known) > 0.9 * len(times):
         times = np.interp(np.arange(known[0], known[-1] + 1), known, times[known])

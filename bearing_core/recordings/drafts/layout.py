@@ -139,7 +139,7 @@ def guess_layout(cells: Cells, order_at: list[int]) -> list[Key]:
         name: places
         for name, (text, places) in texts.items()
         if name not in taken
-        and (name not in numeric or (ID_NAME.search(terms(name)) and _is_numbering(cells, name)))
+        and (name not in numeric or _is_numbering(cells, name))
         and (text != "").to_numpy()[places].mean() > 0.9
         and len(text) - 1 <= max(len(cells) / 2, 1)
         and not CLOCK_NAME.fullmatch(words(name))
@@ -166,7 +166,9 @@ def guess_layout(cells: Cells, order_at: list[int]) -> list[Key]:
 
 
 def _is_numbering(cells: Cells, name: str) -> bool:
-    return not is_measure_name(name) and bool(np.all(np.nan_to_num(numbers_in(cells, name).values) % 1 == 0))
+    """Whether a column of numbers is `Sensor ID` or `Pump no`, and not `Pump flow`."""
+    last = re.sub(r" (no|nr|number)$", "", terms(name)).rpartition(" ")[2]
+    return bool(ID_NAME.fullmatch(last) and np.all(np.nan_to_num(numbers_in(cells, name).values) % 1 == 0))
 
 
 def _quality(texts: dict[str, tuple[pd.Series, np.ndarray]]) -> list[Key]:

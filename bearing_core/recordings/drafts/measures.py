@@ -12,7 +12,8 @@ from bearing_core.recordings.units import CONTEXT_UNITS, SPEED_UNITS, VIBRATION_
 VELOCITY = r"vel|velo|velocity|veloc\w+|vrms|[xyz] ?vel"
 VIBRATION = re.compile(rf"\b({VELOCITY}|acc|accel\w*|vib\w*|schwing\w*|env|envelope|hf|high band)\b|^[xyz]( axis)?$")
 NO_LEVEL = re.compile(
-    r"\b(peak|pk|p 2 p|pp|max|min|mean|skew\w*|limit|threshold|setpoint|sp|alarm|warning|trip|phase|quality|status)\b"
+    r"\b(peak|pk|p 2 p|pp|max|min|mean|skew\w*|limit|threshold|setpoint|sp|alarm|warning|trip|phase|quality|status|"
+    r"pressure|flow|humidity|battery|rssi)\b"
 )
 SPEED = re.compile(rf"\b({SPEED_WORDS})\b")
 DRIVE_FREQUENCY = re.compile(r"\b(freq|frequency|frequen[zc]\w*|fréquence|frecuencia|hz)\b")
@@ -22,7 +23,8 @@ QUANTITY_WORD = re.compile(
     rf"{VELOCITY}|{SPEED_WORDS}|{TEMPERATURE_WORDS}|[xyzhvag]?rms(mg|g)?|acc|accel\w*|vib\w*|env|envelope|std|overall|"
     r"kurt\w*|crest|factor|skew\w*|peak|pk|max|min|mean|avg|level|value|pv|quality|status|load|torque|current|power|"
     r"[xyzhvag]|axis|horizontal|vertical|axial|radial|hor|vert|high|low|mid|band\d*|hf|lf|freq|frequency|hz|khz|"
-    r"mm|mms|mg|m|s|s2|sec|ips|db|total|raw|filtered|disp\w*|bpf[oi]|bsf|ftf|\dx|\d+k?hz",
+    r"mm|mms|mg|m|s|s2|sec|ips|db|total|raw|filtered|disp\w*|bpf[oi]|bsf|ftf|\dx|\d+k?hz|"
+    r"iso|demod\w*|hfd|ge|schwing\w*|\w*geschwindigkeit|beschleunigung|pressure|flow|vibra\w*",
     re.IGNORECASE,
 )
 MACHINE_WORD = re.compile(r"\d|pump|motor|fan|bearing|gear|compressor|lager|\bn?de\b", re.IGNORECASE)
@@ -56,14 +58,14 @@ def guess_levels(units: Units) -> list[str]:
     summaries = [name for name in plain if LEVEL_NAME.search(terms(name))]
     if found := [*(likely_levels(summaries) if summaries else ()), *(name for name in named if name not in summaries)]:
         return found
-    if sum(bool(MACHINE_WORD.search(name)) for name in plain) > 1:
-        return [name for name in plain if MACHINE_WORD.search(name)]
-    return likely_levels(plain or list(units))
+    # Where no name says what it is, leaving one out could hide a failure.
+    return plain or likely_levels(list(units))
 
 
 def guess_measures(units: Units, levels: Sequence[str]) -> list[Key]:
     """The keys for one bearing's levels, velocities, speed and load."""
-    keys = [Key("level_columns", list(levels), "these rise with damage; the main one first")]
+    doubt = "" if any(map(is_measure_name, levels)) else "CHECK: "
+    keys = [Key("level_columns", list(levels), f"{doubt}these rise with damage; the main one first")]
     stated = [name for name in levels if units[name] == "mm/s"]
     unstated = [name for name in levels if not units[name] and re.search(rf"\b({VELOCITY})\b", terms(name))]
     if stated:
@@ -104,11 +106,15 @@ def _speed_candidates(units: Units) -> list[str]:
 def split_wide(units: Units) -> dict[str, list[str]]:
     """Each bearing's columns, where the names of the levels say whose they are. Otherwise nothing."""
     try:
-        ids = list(dict.fromkeys(map(owner_in, guess_levels(units))))
+        levels = guess_levels(units)
     except InputError:
         return {}
-    ids = [each for each in ids if each]
-    if len(ids) < 2:
+    owned = [name for name in levels if owner_in(name) and (is_measure_name(name) or MACHINE_WORD.search(name))]
+    ids = list(dict.fromkeys(map(owner_in, owned)))
+    # Bearings are measured alike, whereas `rms` and `front_rms` are two views of one.
+    quantities = [name.replace(owner_in(name), "", 1) for name in owned]
+    is_alike = len(set(quantities)) < len(quantities) or all(map(MACHINE_WORD.search, ids))
+    if len(ids) < 2 or 3 * len(owned) <= 2 * len(levels) or not is_alike:
         return {}
     owners = {name: owner_in(name) for name in units}
     # `P101.RPM` is that of `P101.DE` and of `P101.NDE`; so is a plain `RPM`. A bearing's own come first.
@@ -122,7 +128,7 @@ def split_wide(units: Units) -> dict[str, list[str]]:
 
 
 def is_part(machine: str, bearing: str) -> bool:
-    return not machine or re.match(rf"{re.escape(machine)}[\W_]", bearing) is not None
+    return not machine or re.match(rf"{re.escape(machine)}([\W_]|(?<=[a-z])[A-Z])", bearing) is not None
 
 
 def owner_in(name: str) -> str:

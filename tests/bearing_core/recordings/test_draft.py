@@ -70,6 +70,9 @@ LAYOUTS = {
     ),
     "long, axes": (export("time,sensor,axis,value", "{t},s1,X,{a}", "{t},s1,Y,{b}"), ["s1"], "X", "Y"),
     "one value for each tag": (export("time,Tag,Value", "{t},P1,{a}", "{t},P2,{b}"), ["P1", "P2"], "Value"),
+    "wide, with whole speeds": (export("time,FAN1_VIB,FAN1_SPD,FAN2_VIB", "{t},{a},1480,{b}"), ["FAN1", "FAN2"], "VIB"),
+    "bands": (export("time,rms,rms_10_1kHz,front_rms", "{t},{a},{b},{c}"), ["site"], "rms", "rms_10_1kHz", "front_rms"),
+    "names that say nothing": (export("time,North,South,flow", "{t},{a},{b},{c}"), ["site"], "North", "South"),
     "axes": (export("time,temp,XRMSmg,YRMSmg,Z_peak", "{t},{a},{b},{c},{d}"), ["site"], "XRMSmg", "YRMSmg"),
 }
 
