@@ -12,12 +12,6 @@ from bearing_core.domain.errors import InputError
 from bearing_core.report.wording import evidence_rows
 
 GEOMETRY, ORDERS, RANGE = "BALLS,BALL_MM,PITCH_MM[,ANGLE]", "BPFO,BPFI,BSF,FTF", "LOW,HIGH"
-SOURCES = {
-    "stated": "as stated; the spectrum does not confirm it",
-    "column": "as logged",
-    "tacho": "from the tachometer",
-    "spectrum": "from the spectrum",
-}
 
 
 def diagnose(
@@ -90,8 +84,7 @@ def diagnose(
     print(f"Verdict: {verdict.fault}. {verdict.reason}")
     if verdict.observation:
         print(f"Observation: {verdict.observation}")
-    if (hz := verdict.shaft_hz) is not None and verdict.shaft_source:
-        print(f"Shaft speed: {hz:.2f} Hz ({60 * hz:.0f} rpm), {SOURCES[verdict.shaft_source]}")
+    print(f"Shaft speed: {verdict.describe_speed()}")
     if tacho_channel is not None and verdict.shaft_source != "tacho":
         print(f"Channel {tacho_channel} holds no regular pulses, so it was not used.")
     if len(snapshot.channels) > 1:

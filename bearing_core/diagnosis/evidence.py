@@ -19,6 +19,7 @@ BOTH_RACES = 15.0
 DOMINANCE, CAGE_DOMINANCE = 2.0, 3.0
 # In floors, over what noise gives.
 CLUTTERED = 1.3
+STATED = SHAFT_SOURCES.index("stated")
 PARTS = {"outer": "outer race", "inner": "inner race", "ball": "rolling element", "cage": "cage"}
 
 
@@ -59,7 +60,10 @@ def has_unnamed_impacts(evidence: Mapping[str, float]) -> bool:
 def _name_element(evidence: Mapping[str, float], least: float) -> Finding | None:
     """The damaged element, `mixed` or `uncertain`. None if no element's lines are high enough."""
     ratios = line_ratios(evidence)
-    if max(ratios.values(), default=0) < least * (SMOOTH_FACTOR if evidence["kurtosis"] < SMOOTH_KURTOSIS else 1):
+    if evidence["kurtosis"] < SMOOTH_KURTOSIS:
+        # With no sign of the shaft either, a line is just a line.
+        least *= math.inf if evidence["shaft_source"] == STATED else SMOOTH_FACTOR
+    if max(ratios.values(), default=0) < least:
         return None
     first, *others = ratios
     # A damaged ball passes through the load zone once in each turn of the cage.
@@ -101,7 +105,7 @@ def _doubt(evidence: Mapping[str, float]) -> str | None:
         return f"There are impacts (kurtosis {kurtosis:.1f}), but not {where}."
     if evidence["clutter"] >= CLUTTERED or evidence["series_ratio"] >= (MODERATE if ratios else FAINT):
         return "The envelope spectrum has lines that are not the shaft's, but none points to one element."
-    if evidence["shaft_source"] == SHAFT_SOURCES.index("stated"):
+    if evidence["shaft_source"] == STATED:
         return "No fault shows, but neither does the shaft: the machine may be stopped, or at another speed."
     return None
 

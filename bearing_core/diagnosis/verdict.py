@@ -10,6 +10,7 @@ import numpy as np
 from bearing_core.diagnosis.evidence import (
     MODERATE,
     PARTS,
+    STATED,
     Finding,
     has_unnamed_impacts,
     line_ratios,
@@ -34,6 +35,12 @@ STACK_CONFIDENCE = 0.9
 RATIOS = [f"{element}_ratio" for element in ELEMENTS]
 # These belong together, so a life takes them from one snapshot and not as medians.
 SPEED_KEYS = ["shaft_hz", "shaft_source", "given_hz", "rival_hz", *(f"{element}_hz" for element in ELEMENTS)]
+ORIGINS = {
+    "stated": "as stated; the spectrum does not confirm it",
+    "column": "as logged",
+    "tacho": "from the tachometer",
+    "spectrum": "from the spectrum",
+}
 OBSERVATIONS = {
     "unbalance": "The vibration is mostly at 1× the shaft speed, which suggests unbalance.",
     "misalignment": "The vibration is mostly the shaft's, and strong at 2× its speed, which suggests misalignment.",
@@ -61,6 +68,12 @@ class Verdict:
     """A sentence on unbalance, misalignment or looseness, where the vibration is mostly the shaft's."""
     impact_order: float | None = None
     """The rate of a clear series of impacts over the shaft's, where it is no multiple of it."""
+
+    def describe_speed(self) -> str:
+        """The shaft's speed and where it came from, in words."""
+        if self.shaft_hz is None or self.shaft_source is None:
+            return "not found"
+        return f"{self.shaft_hz:.2f} Hz ({60 * self.shaft_hz:.0f} rpm), {ORIGINS[self.shaft_source]}"
 
 
 def judge_recording(evidence: Mapping[str, float], channels: Sequence[str] = ()) -> Verdict:
@@ -96,7 +109,7 @@ def judge_bearing(history: "History", stack: "Stack | None") -> Verdict:
 
 def _typical(rows: "pd.DataFrame") -> dict[str, float]:
     """A few snapshots as one: median heights, and the newest speed that was more than the nameplate's."""
-    measured = rows[rows["shaft_source"] > SHAFT_SOURCES.index("stated")]
+    measured = rows[rows["shaft_source"] > STATED]
     speed = (measured if len(measured) else rows)[SPEED_KEYS].iloc[-1]
     strongest = rows.iloc[int(rows["series_ratio"].fillna(0).argmax())]
     commonest = {name: rows[name].mode(dropna=False).iloc[-1] for name in ("axis", "shaft_pattern")}

@@ -63,6 +63,7 @@ def find_shaft(
     stated = int(np.argmax(score * agrees))
     owns = (fault[stated] > 0) & is_harmonic(fault_hz[stated], hz, spectra.resolution_hz)
     plausible = agrees | (fault > 0) | owns | (comb.max(initial=0, where=agrees) < CONVINCING)
+    plausible &= agrees | ~_is_overtone(hz, comb, score, fault_hz * (fault > 0), spectra.resolution_hz)
     eligible = plausible & (seen if (seen & agrees).any() else seen | agrees)
     if not eligible.any():
         return None
@@ -98,6 +99,19 @@ def _candidates(
         return hz, comb, np.zeros(len(hz)), np.zeros(len(hz))
     fault = FAULT_WEIGHT * _fault_combs(hz, series_hz, envelope, orders)
     return hz, comb, fault.max(axis=1), series_hz[fault.argmax(axis=1)]
+
+
+def _is_overtone(
+    hz: np.ndarray, comb: np.ndarray, score: np.ndarray, fault_hz: np.ndarray, resolution_hz: float
+) -> np.ndarray:
+    """Which speeds are only a line of a slower shaft that shows well, as a wide range lets them be.
+
+    That is its fault's line, or its second or third harmonic if it scores about as well.
+    """
+    slower, faster = comb >= CONVINCING, hz[:, None]
+    harmonic = (np.abs(faster[..., None] - np.outer(hz[slower], HARMONICS[1:])) <= resolution_hz).any(axis=2)
+    harmonic &= score[slower] * MARGIN > score[:, None]
+    return (harmonic | (np.abs(faster - fault_hz[slower]) <= resolution_hz)).any(axis=1)
 
 
 def _strongest(peaks: Peaks, low_hz: float, high_hz: float) -> np.ndarray:

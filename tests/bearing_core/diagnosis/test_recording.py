@@ -51,6 +51,12 @@ def test_the_speed_is_found_in_a_range(fault, rpm_range):
     assert verdict.shaft_hz == pytest.approx(HZ, rel=0.005)
 
 
+def test_a_range_that_holds_the_fault_frequency_and_twice_the_speed():
+    verdict = judged(simulated("outer") + tones(x1=0.3, x2=0.6, x4=0.3), rpm_range=(1500, 7000))
+    assert verdict.fault == "outer"
+    assert verdict.shaft_hz == pytest.approx(HZ, rel=0.005)
+
+
 def test_with_no_shaft_line_an_element_is_named_only_if_no_other_speed_fits_better():
     signal = simulated("outer", imbalance=0)
     verdict = judged(signal, rpm=RPM)

@@ -23,6 +23,7 @@ UNREADABLE = [evidence(**dict.fromkeys([*ELEMENTS, "clutter", "series_ratio"], m
         ({"inner": 14}, "inner"),
         ({"inner": 14, "kurtosis": 3.1}, "uncertain"),
         ({"inner": 40, "kurtosis": 3.1}, "inner"),
+        ({"inner": 40, "kurtosis": 3.1, "shaft_source": 0}, "uncertain"),
         ({"series_ratio": 30, "series_order": 4.4}, "uncertain"),
         ({"shaft_source": 0}, "uncertain"),
         ({"shaft_hz": 0}, "uncertain"),

@@ -3,7 +3,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from bearing_core.diagnosis.stack.examples import ENVELOPE_NAMES, label_examples
+from bearing_core.diagnosis.stack.examples import ENVELOPE_NAMES, FIRST_ENVELOPE_NAMES, cut_inputs, label_examples
 from bearing_core.diagnosis.stack.folds import FOLDS
 from bearing_core.diagnosis.stack.settings import PAPER, DiagnosisSettings
 from bearing_core.domain.errors import Unsupported
@@ -138,3 +138,13 @@ def test_a_running_test_bearing_changes_nothing_that_is_fitted(split):
 
     running = (marked_life("a pump", "inner", life="running", split="test", alarm=alarm) for alarm in (None, 8))
     assert {fitted(life) for life in running} == {fitted()}
+
+
+def test_only_new_stacks_discount_lines_that_come_with_no_impacts():
+    life = marked_life("b", "outer", lines=10).life
+    smooth = replace(life, evidence=life.evidence.assign(kurtosis=3.0))
+
+    def lead(life, names):
+        return cut_inputs(life, np.array([80]), envelope=names)[1][0, 0, -4]
+
+    assert (lead(life, ENVELOPE_NAMES), lead(smooth, ENVELOPE_NAMES), lead(smooth, FIRST_ENVELOPE_NAMES)) == (1, 0, 1)
