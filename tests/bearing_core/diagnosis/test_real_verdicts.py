@@ -91,3 +91,9 @@ def test_no_axis_of_a_healthy_bearing_shows_damage(real_data):
         damaged = shows_damage(pd.DataFrame([measure_snapshot(snapshot, described) for snapshot in snapshots]))
         assert not damaged[:19].any()
         assert damaged[29:].all()
+
+
+def test_a_steady_life_of_a_ball_fault_is_not_normal(real_data):
+    dataset = open_dataset(real_data / "cwru")
+    rows = [measured(each, dataset.files[each.id][0]) for each in dataset.bearings if each.fault == "ball"]
+    assert [judge_bearing(history([row] * 20), None).fault for row in rows] == ["uncertain"] * 6
