@@ -160,4 +160,4 @@ def _arguments(snapshot: Snapshot, bearing: Bearing, _recipe: Recipe | None = No
     return {"axes": axes, "sample_rate": snapshot.sample_rate, "tacho": snapshot.tacho, "drive": drive}
 
 
-ENVELOPE = Extractor("envelope", 3, KEYS, _arguments, lambda **given: np.array([[*_read(**given).evidence.values()]]))
+ENVELOPE = Extractor("envelope", 4, KEYS, _arguments, lambda **given: np.array([[*_read(**given).evidence.values()]]))

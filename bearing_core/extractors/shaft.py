@@ -61,7 +61,7 @@ def find_speed(
         return spectra_at(USUAL_SHAFT_HZ), None if given_hz is None else Shaft(0.0, False), source
 
     (low_hz, high_hz), stated_hz, usual_hz = _plan_search(given_hz or None, None if drive.logged else drive.rpm_range)
-    if rotation := follow_lines(axes[0], sample_rate=sample_rate, shaft_hz=usual_hz):
+    if rotation := follow_lines(axes, sample_rate=sample_rate, shaft_hz=usual_hz):
         axes = [resample_to_angle(signal, rotation) for signal in axes]
     spectra = spectra_at(usual_hz, fastest_hz=high_hz)
     found = None

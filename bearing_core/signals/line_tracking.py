@@ -4,10 +4,12 @@ Every line that the shaft drives moves by the same step on a logarithmic frequen
 slid along that axis until they match, and no line has to be identified.
 """
 
+from collections.abc import Sequence
+
 import numpy as np
 from scipy import fft
 
-from bearing_core.signals.demodulation import FRAME_TURNS, QUIETEST_BAND, band_bins, band_envelopes
+from bearing_core.signals.demodulation import BANDS, FRAME_TURNS, QUIETEST_BAND, band_bins, band_envelopes
 from bearing_core.signals.order_tracking import Rotation
 
 # Short frames follow a quick change, and longer ones then sharpen it: turns a frame, and the most shift in ln(speed).
@@ -25,16 +27,16 @@ STEADY, GAIN = 0.01, 1.5
 FITTED_NOISE = 7.0
 
 
-def follow_lines(signal: np.ndarray, *, sample_rate: float, shaft_hz: float) -> Rotation | None:
-    """How the shaft turned in `signal` (n,), or None if a steady speed shows its lines about as well.
+def follow_lines(axes: Sequence[np.ndarray], *, sample_rate: float, shaft_hz: float) -> Rotation | None:
+    """How the shaft turned during `axes`, each (n,), or None if a steady speed shows its lines about as well.
 
     Only the changes of speed are measured: `shaft_hz` sizes the frames, and is taken for the mean.
     """
-    points = fft.prev_fast_len(min(len(signal), int(MOST_TURNS * sample_rate / shaft_hz) + 1), real=True)
+    points = fft.prev_fast_len(min(len(axes[0]), int(MOST_TURNS * sample_rate / shaft_hz) + 1), real=True)
     turns = points / sample_rate * shaft_hz
     if turns < FEWEST_TURNS or 2 * TOP_ORDER * turns > points:
         return None
-    slow = _slow_signals(signal[:points], turns)
+    slow = np.vstack([_slow_signals(signal[:points], turns) for signal in axes])
     even = np.arange(slow.shape[1], dtype=float)
     places, tracked = even, slow
     for frame_turns, reach in PASSES:
@@ -66,7 +68,7 @@ def _frame_starts(points: int, frame_turns: int, *, hops: int) -> np.ndarray:
 
 
 def _spectra(slow: np.ndarray, frame_turns: int, *, hops: int) -> np.ndarray:
-    """(2, frames, bins from order 0 to TOP_ORDER): the best envelope's height over its floor, and the signal's."""
+    """(2, frames, bins from order 0 to TOP_ORDER): the best envelope's height over its floor, and the best axis's."""
     length = min(frame_turns * POINTS_PER_TURN, slow.shape[1])
     frames = np.lib.stride_tricks.sliding_window_view(slow, length, axis=1)
     frames = frames[:, _frame_starts(slow.shape[1], frame_turns, hops=hops)] * np.hanning(length).astype(np.float32)
@@ -79,7 +81,8 @@ def _spectra(slow: np.ndarray, frame_turns: int, *, hops: int) -> np.ndarray:
     orders = np.arange(amplitude.shape[2]) / per_order
     floor = np.array([np.interp(orders, np.arange(1, TOP_ORDER, 2), row) for row in medians], np.float32)
     ratio = amplitude / floor[:, None] * (orders >= LOWEST_ORDER)
-    return np.stack([ratio[:-1].max(axis=0), ratio[-1]])
+    by_axis = ratio.reshape(-1, len(BANDS) + 1, *ratio.shape[1:])
+    return np.stack([by_axis[:, :-1].max(axis=(0, 1)), by_axis[:, -1].max(axis=0)])
 
 
 def _salience(ratio: np.ndarray) -> np.ndarray:

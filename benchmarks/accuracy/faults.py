@@ -199,9 +199,10 @@ def _history(recording: Recording) -> History:
     values = measure_imfs(signal[: int(STACK_SECONDS * rate)], rate, STACK_RATE, EemdSettings(), "first", HOP)
     clock, levels = pd.DataFrame({"snapshot": [1], "age_seconds": [0.0]}), pd.DataFrame({"level": [signal.std()]})
     segments = Segments(COLUMNS, values.astype(np.float32), np.zeros(len(values), int))
-    life = Life(recording.bearing, clock, levels, levels, imf_segments=segments, evidence=pd.DataFrame([evidence]))
-    # `hit`'s healthy recordings are quiet enough to be taken for a standstill.
-    return assess(life, HealthSettings(standstill_g=0), seed=0)
+    # With no sensor, the detector reads only this level, and takes no quiet recording for a standstill.
+    bearing = replace(recording.bearing, sensor=None)
+    life = Life(bearing, clock, levels, levels, imf_segments=segments, evidence=pd.DataFrame([evidence]))
+    return assess(life, HealthSettings(), seed=0)
 
 
 def _dealt(history: History, names: tuple[str, ...], *, trains: bool) -> History:

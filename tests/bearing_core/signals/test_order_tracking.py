@@ -48,9 +48,9 @@ def test_what_is_no_pulse_train_gives_no_speed(pulses):
 
 
 @pytest.mark.parametrize("shape", ["up", "down", "wave"])
-def test_the_lines_give_the_angle(shape):
+def test_the_lines_give_the_angle_though_only_one_axis_has_them(shape):
     signal, turns = swept(3.6, shape)
-    rotation = follow_lines(signal, sample_rate=RATE, shaft_hz=29)
+    rotation = follow_lines([np.random.default_rng(1).normal(size=len(signal)), signal], sample_rate=RATE, shaft_hz=29)
     assert error_turns(rotation, turns) < 0.1  # a steady speed would be 2 turns out
 
 
@@ -58,4 +58,4 @@ def test_the_lines_give_the_angle(shape):
 def test_a_steady_speed_and_noise_are_left_alone(seed):
     noise = np.random.default_rng(seed).normal(size=len(POINTS))
     for signal in (noise, noise + swept(3.6, "steady")[0]):
-        assert follow_lines(signal, sample_rate=RATE, shaft_hz=29) is None
+        assert follow_lines([signal], sample_rate=RATE, shaft_hz=29) is None
