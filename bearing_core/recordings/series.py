@@ -112,8 +112,8 @@ def _snapshots(entry: BearingEntry, folder: str, listing: Listing) -> tuple[tupl
     if not snapshots:
         patterns = ", ".join(map(repr, entry.files))
         problem = "no file is between since and until" if matched else f"{patterns} matches no recording in {folder}"
-        # A bearing in service may be waiting for its first recording. A finished life cannot be.
-        if entry.life != "running":
+        # A bearing in service may be waiting for its first recording. A removed one's may be archived.
+        if entry.life not in ("running", "removed"):
             raise InputError(problem)
         return (), [f"{entry.id}: {problem}"]
     numbers = [file.snapshot for file in snapshots]

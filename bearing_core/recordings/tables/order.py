@@ -48,7 +48,8 @@ def read_order(
         return Order(column.to_numpy(zero_copy_only=False) / np.timedelta64(1, "s"), is_seconds=True)
     if _is_numeric(column):
         numbers = as_numbers(column, name, mark=mark, has_semicolons=True, limit=np.inf).values
-        usual = float(np.nanquantile(numbers[:: len(numbers) // 10_000 + 1], 0.5, method="lower"))
+        sample = np.sort(numbers[:: len(numbers) // 10_000 + 1])
+        usual = float(sample[np.count_nonzero(~np.isnan(sample)) // 2])
         # Unix times and 20240301 are numbers too.
         for per_second in (1, 1e3, 1e6, 1e9):
             if 1e9 <= usual / per_second < 2e9:

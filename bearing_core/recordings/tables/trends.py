@@ -83,7 +83,8 @@ def _read_members(source: Source, members: list[BearingEntry], notes: list[str])
     for entry, own in zip(members, rows, strict=True):
         asked = repr([entry.id if chooser.is_wide else "", *(getattr(entry, key) for key in ROLE_KEYS)])
         roles = chosen[asked] = chosen.get(asked) or chooser.roles(entry)
-        if entry.life != "running" and not len(own):
+        # A rolling export drops the rows of a bearing that was removed.
+        if entry.life not in ("running", "removed") and not len(own):
             raise InputError(f"it has no row of bearing {(*entry.table_id, entry.id)[0]!r}")
         try:
             trend = build_trend(source, entry, roles, own, is_wide=chooser.is_wide)

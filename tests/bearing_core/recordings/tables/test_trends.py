@@ -165,6 +165,7 @@ def test_entries_defaults_and_replaced_bearings(tmp_path):
             {id = "old", table_id = "pump", until = 2},
             {id = "new", table_id = "pump", since = 4, life = "running"},
             {id = "spare", life = "running"},
+            {id = "gone", life = "removed"},
         ]"""
     dataset = table(tmp_path, CLEAN + "fan,1,1,1\ndead,1,,\n", LEVEL + entries)
     found = {b.id: (b.life, dataset.trends[b.id].clock["age_seconds"].tolist()) for b in dataset.bearings}
@@ -172,6 +173,7 @@ def test_entries_defaults_and_replaced_bearings(tmp_path):
         "old": ("failed", [0, 60]),
         "new": ("running", [60]),
         "spare": ("running", []),
+        "gone": ("removed", []),
         "dead": ("failed", []),
         "fan": ("failed", [0]),
     }
