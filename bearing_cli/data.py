@@ -1,6 +1,5 @@
 """Commands that make and examine recordings."""
 
-import io
 import sys
 from typing import Annotated, Literal
 
@@ -54,8 +53,6 @@ def inspect(
     if as_json:
         print_json(found)
         return
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(errors="backslashreplace")
     print(f"{found['name']}: {len(found['bearings'])} bearing(s), {found['snapshots']:,} snapshots of {found['kind']}")
     titles = {"Snapshots": "snapshots", "From": "first_time", "To": "last_time", "Points": "points"}
     titles |= {"Rate, Hz": "sample_rate", "rpm": "rpm", "Life": "life", "Fault": "fault", "Split": "split"}

@@ -18,14 +18,14 @@ def predict(
 ) -> None:
     """The state of each bearing at its newest snapshot, from the champion."""
     from bearing_core.monitoring.findings import Findings, summarise_fleet, with_exhibits
+    from bearing_core.monitoring.fleet import open_fleet
     from bearing_core.monitoring.prediction import judge_fleet, load_model, plan_for
     from bearing_core.recordings.dataset import DataFacts
-    from bearing_core.recordings.discovery import open_dataset
 
     check_report(report)
-    dataset, predictor = open_dataset(data), load_model(store, model)
+    dataset, predictor = open_fleet(data, store), load_model(store, model)
     chosen = predictor.model_for(dataset)
-    plans = plan_for(chosen, dataset)
+    plans = plan_for(predictor.store, chosen, dataset)
     findings = Findings(DataFacts.of(dataset), chosen, judge_fleet(predictor.store, chosen, plans, workers=workers))
     summary: dict[str, Any] = {"model": chosen.run_id, "model_dataset": chosen.dataset, **summarise_fleet(findings)}
     if report:

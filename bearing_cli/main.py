@@ -1,10 +1,11 @@
 """The `bearing` command. Each command imports what it needs when it runs, so that `--help` is quick."""
 
+import io
 import sys
 
 import typer
 
-from bearing_cli import data, diagnose, judging, service, training
+from bearing_cli import data, diagnose, judging, monitoring, service, training
 from bearing_core import __version__
 from bearing_core.domain.errors import BearingError, InputError
 
@@ -22,6 +23,9 @@ for command in (
     training.run,
     judging.predict,
     diagnose.diagnose,
+    monitoring.monitor,
+    monitoring.mark,
+    monitoring.log,
     training.grid,
     service.runs,
     service.promote,
@@ -33,6 +37,8 @@ for command in (
 
 def main() -> None:
     """Exit with 0 when done, 2 when the input or the settings are wrong, and 1 for anything else."""
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # names survive an ASCII locale
     try:
         app(prog_name="bearing")
     except (BearingError, OSError) as error:

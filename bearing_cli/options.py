@@ -20,3 +20,7 @@ Scheduler = Annotated[
 ]
 Json = Annotated[bool, Option("--json", help="Print one JSON object and nothing else.")]
 Report = Annotated[str | None, Option("--report", metavar="FILE", help="Also write an HTML report there.")]
+
+
+Horizon = Annotated[float | None, Option(help="Give notice when a lower bound of time left falls under this.")]
+Digest = Annotated[str | None, Option(metavar="HH:MM", help="Also send a daily digest, from this time in UTC.")]

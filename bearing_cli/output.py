@@ -42,7 +42,8 @@ def print_fleet(summary: Mapping[str, Any]) -> None:
     if summary["simulated"]:
         print(wording.SIMULATED)
     if count := sum(state["rejected"] for state in summary["bearings"].values()):
-        print(f"{count:,} snapshot(s) were set aside{', such as' if count > SHOWN_REJECTIONS else ''}:")
+        listed = "." if not summary["rejected"] else ", such as:" if count > SHOWN_REJECTIONS else ":"
+        print(f"{count:,} snapshot(s) were set aside{listed}")
         print_lines(f"  {each['source']}: {each['reason']}" for each in summary["rejected"][:SHOWN_REJECTIONS])
 
 

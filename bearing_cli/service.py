@@ -11,6 +11,8 @@ from bearing_cli.options import (
     DEFAULT_STORE,
     Config,
     Data,
+    Digest,
+    Horizon,
     Json,
     Overrides,
     Preset,
@@ -28,7 +30,6 @@ LISTED = ("run_id", "dataset", "simulated", "promoted", "promotion_reason", "sta
 
 Cron = Annotated[str, Option(metavar="EXPR", help="When to retrain, in UTC.")]
 MonitorCron = Annotated[str, Option(metavar="EXPR", help="When to judge new snapshots.")]
-Horizon = Annotated[float | None, Option(help="Emit an event when a lower bound of time left falls under this.")]
 Name = Annotated[str | None, Option(help="A suffix for the deployments' names, for several datasets on one server.")]
 
 
@@ -94,7 +95,11 @@ def serve(
     cron: Cron = NIGHTLY,
     monitor_cron: MonitorCron = EVERY_TEN_MINUTES,
     horizon_hours: Horizon = None,
+    digest: Digest = None,
     port: Annotated[int, Option(min=1, max=65535, help="The Prefect UI's port, on loopback.")] = 4200,
+    pages_port: Annotated[
+        int | None, Option(min=1, max=65535, help="The pages' port. By default, the next after --port.")
+    ] = None,
     name: Name = None,
     store: StoreUri = DEFAULT_STORE,
     config: Config = None,
@@ -103,24 +108,28 @@ def serve(
     workers: Workers = None,
     scheduler: Scheduler = None,
 ) -> None:
-    """Serve retrain, monitor and grid, with a Prefect server and UI unless PREFECT_API_URL names one."""
+    """Serve the flows and the pages, with a Prefect server and UI unless PREFECT_API_URL names one."""
     from bearing_core import filesystem
     from bearing_core.settings import load_settings
     from bearing_core.store.layout import slug
+    from deployments.pages import pages_beside
     from deployments.service import Service
     from flows.server import prefect_api, without_credentials
 
     settings = load_settings(preset=preset, config=config, overrides=overrides or ())
     data, store = filesystem.absolute(data), filesystem.absolute(store)
-    service = Service(data, store, settings, cron, monitor_cron, horizon_hours, workers, scheduler, name)
+    service = Service(data, store, settings, cron, monitor_cron, horizon_hours, digest, workers, scheduler, name)
     check_inputs(data, store, settings, scheduler)
     home = Path.home() / ".bearing-flows" / slug(store) if filesystem.is_remote(store) else Path(store, "prefect")
-    with prefect_api(home=home, port=port) as wait_for_server:
+    with (
+        pages_beside(store, home, port=pages_port, otherwise=port + 1) as pages,
+        prefect_api(home=home, port=port) as wait_for_server,
+    ):
         from deployments import serving
 
         address = without_credentials(wait_for_server()).rstrip("/").removesuffix("/api")
-        print(f"Serving retrain ({cron}), monitor ({monitor_cron}) and grid. Ctrl-C stops.", file=sys.stderr)
-        print(f"Prefect UI: {address}", flush=True)
+        print(f"Serving retrain ({cron}), monitor ({monitor_cron}), mark and grid. Ctrl-C stops.", file=sys.stderr)
+        print(f"Prefect UI: {address}\nFleet page: {pages}", flush=True)
         serving.serve(service)
 
 
@@ -130,6 +139,7 @@ def deploy(
     cron: Cron = NIGHTLY,
     monitor_cron: MonitorCron = EVERY_TEN_MINUTES,
     horizon_hours: Horizon = None,
+    digest: Digest = None,
     name: Name = None,
     store: StoreUri = DEFAULT_STORE,
     config: Config = None,
@@ -138,7 +148,7 @@ def deploy(
     workers: Workers = None,
     scheduler: Scheduler = None,
 ) -> None:
-    """Register retrain, monitor and grid with a work pool of the server at PREFECT_API_URL."""
+    """Register the flows with a work pool of the server at PREFECT_API_URL."""
     from bearing_core import filesystem
     from bearing_core.settings import load_settings
     from deployments.service import Service
@@ -149,7 +159,7 @@ def deploy(
     settings = load_settings(preset=preset, config=config, overrides=overrides or ())
     # The data is not opened: it may be uploaded later, or be visible only to the pool's workers.
     data, store = filesystem.absolute(data), filesystem.absolute(store)
-    service = Service(data, store, settings, cron, monitor_cron, horizon_hours, workers, scheduler, name)
+    service = Service(data, store, settings, cron, monitor_cron, horizon_hours, digest, workers, scheduler, name)
     with prefect_api() as wait_for_server:
         from deployments import work_pool
 

@@ -38,6 +38,8 @@ def demo(
     as_json: Json = False,
 ) -> None:
     """Simulate a small plant and 15 finished lives in ./bearing-demo, run everything, and say where the report is."""
+    from bearing_core.operations.cycle import run_cycle
+    from bearing_core.operations.monitor import announce
     from bearing_core.settings import load_settings
     from bearing_core.simulation.rig import simulate
 
@@ -45,6 +47,8 @@ def demo(
     print(f"Simulating a plant and 15 finished lives in ./{DEMO_FOLDER}", file=sys.stderr)
     simulate(DEMO_FOLDER, plant=True)
     run(DEMO_FOLDER, store, config, preset, overrides, workers, None, as_json)
+    page = announce(run_cycle(DEMO_FOLDER, store, workers=workers), [], digest_at=None)["page"]
+    print(f"Fleet page: {page}", file=sys.stderr if as_json else sys.stdout)
 
 
 def run(
@@ -111,13 +115,10 @@ def check_inputs(data: str, store: str, settings: "Settings", scheduler: str | N
     """Refuse what is wrong before any server starts. Returns both locations, made absolute."""
     from bearing_core import filesystem
     from bearing_core.lives.plans import choose_recipe
-    from bearing_core.recordings.discovery import open_dataset
-    from bearing_core.recordings.inspection import check_readable
+    from bearing_core.monitoring.fleet import open_fleet
     from bearing_core.store.layout import open_store
 
-    dataset = open_dataset(data)
-    choose_recipe(dataset, settings)
-    check_readable(dataset)
+    choose_recipe(open_fleet(data, store, check=True), settings)
     if settings.eemd.device == "cuda" and not scheduler:
         from bearing_core.signals.cuda import require_gpu
 

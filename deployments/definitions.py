@@ -1,4 +1,4 @@
-"""The three deployments, whether this machine serves them or a work pool runs them."""
+"""The deployments, whether this machine serves them or a work pool runs them."""
 
 from typing import Any
 
@@ -8,6 +8,7 @@ from prefect.types.entrypoint import EntrypointType
 
 from deployments.service import Service
 from flows.grid import search_grid
+from flows.mark import mark
 from flows.monitor import monitor
 from flows.retrain import retrain
 
@@ -15,19 +16,15 @@ TAG = "bearing-flows"
 
 
 def define_deployments(service: Service, *, work_pool: str | None = None) -> list[RunnerDeployment]:
-    """`retrain` and `monitor` on their schedules, and `grid` on demand."""
-    shared = {
-        "data": service.data,
-        "store": service.store,
-        "workers": service.workers,
-        "scheduler": service.scheduler,
-    }
+    """`retrain` and `monitor` on their schedules, and `mark` and `grid` on demand."""
+    places = {"data": service.data, "store": service.store}
+    cluster = {"workers": service.workers, "scheduler": service.scheduler}
     settings = service.settings.model_dump(mode="json")
 
     def define(flow: Any, parameters: dict[str, Any], cron: str | None, collision: str) -> RunnerDeployment:
         return flow.to_deployment(
             name=f"{flow.name}-{service.suffix}" if service.suffix else flow.name,
-            parameters=shared | parameters,
+            parameters=places | parameters,
             cron=cron,
             concurrency_limit=ConcurrencyLimitConfig(limit=1, collision_strategy=ConcurrencyLimitStrategy(collision)),
             work_pool_name=work_pool,
@@ -37,8 +34,14 @@ def define_deployments(service: Service, *, work_pool: str | None = None) -> lis
         )
 
     return [
-        define(retrain, {"settings": settings, "skip_unchanged": True}, service.cron, "ENQUEUE"),
+        define(retrain, cluster | {"settings": settings, "skip_unchanged": True}, service.cron, "ENQUEUE"),
         # A monitor run that would have to wait has nothing to add to the next.
-        define(monitor, {"horizon_hours": service.horizon_hours}, service.monitor_cron, "CANCEL_NEW"),
-        define(search_grid, {"settings": settings}, None, "ENQUEUE"),
+        define(
+            monitor,
+            cluster | {"horizon_hours": service.horizon_hours, "digest": service.digest},
+            service.monitor_cron,
+            "CANCEL_NEW",
+        ),
+        define(mark, {}, None, "ENQUEUE"),
+        define(search_grid, cluster | {"settings": settings}, None, "ENQUEUE"),
     ]

@@ -6,6 +6,8 @@ from datetime import UTC, datetime
 from cronsim import CronSim, CronSimError
 
 from bearing_core.domain.errors import InputError
+from bearing_core.operations.monitor import time_of_day
+from bearing_core.operations.receivers import configured_receivers
 from bearing_core.settings import Settings
 
 
@@ -19,6 +21,7 @@ class Service:
     cron: str
     monitor_cron: str
     horizon_hours: float | None
+    digest: str | None
     workers: int | None
     scheduler: str | None
     suffix: str | None
@@ -32,5 +35,7 @@ class Service:
                 raise InputError(f"'{expression}' is not a cron expression like '0 2 * * *': {error}") from None
         if self.horizon_hours is not None and not self.horizon_hours > 0:
             raise InputError("--horizon-hours must be above zero")
+        time_of_day(self.digest)
+        configured_receivers()
         if self.suffix is not None and not self.suffix.replace("-", "").isalnum():
             raise InputError("--name takes letters, digits and hyphens")

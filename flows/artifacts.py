@@ -5,19 +5,25 @@ import re
 from collections.abc import Mapping
 from typing import Any
 
-from prefect.artifacts import create_image_artifact, create_markdown_artifact, create_table_artifact
+from prefect.artifacts import (
+    create_image_artifact,
+    create_link_artifact,
+    create_markdown_artifact,
+    create_table_artifact,
+)
 
 from bearing_core import filesystem
 from bearing_core.domain.state import BearingState
+from bearing_core.operations.serving import page_link
 from bearing_core.report import wording
-from bearing_core.store.layout import slug
+from bearing_core.store.layout import Store, slug
 from bearing_core.store.runs import Summary
 
 SHOWN_ROWS = 500
 MARKDOWN = re.compile(r"[*`~\[<>&#|\\@\n]|\b_|_\b|://|www\.|^\s|^([-+]|\d+[.)])\s|^[-=]+$")
 
 
-def publish_run(summary: Summary) -> None:
+def publish_run(store: Store, summary: Summary) -> None:
     """The fleet, the scores, the health picture and where the report is."""
     dataset, caveat = summary["dataset"], f" {wording.SIMULATED}" if summary["simulated"] else ""
     publish_fleet(dataset, {name: BearingState(**state) for name, state in summary["bearings"].items()})
@@ -43,21 +49,30 @@ def publish_run(summary: Summary) -> None:
         **{f"Stage {name}": state for name, state in summary["stages"].items()},
     }
     _note(dataset, "report", f"Run {summary['run_id']}.{caveat}", facts)
+    publish_link(dataset, "report-page", "Report", store, summary["report"])
 
 
-def publish_unchanged(last: Summary) -> None:
+def publish_unchanged(store: Store, last: Summary) -> None:
     _note(last["dataset"], "report", f"Unchanged since run {last['run_id']}.", {"Report": last["report"]})
+    publish_link(last["dataset"], "report-page", "Report", store, last["report"])
 
 
 def publish_fleet(dataset: str, states: Mapping[str, BearingState]) -> None:
     _table(dataset, "fleet", wording.fleet_rows(states), "The fleet, most urgent bearing first")
 
 
-def publish_grid(summary: Mapping[str, Any]) -> None:
+def publish_grid(store: Store, summary: Mapping[str, Any]) -> None:
     rows = wording.leaderboard_rows(summary["leaderboard"])
     _table(summary["dataset"], "leaderboard", rows, "Out-of-fold scores on training bearings, best first")
     facts = {"Best settings": summary["best_config"], "Plot": summary["plot"]}
     _note(summary["dataset"], "grid", f"Grid {summary['grid_id']}.", facts)
+    publish_link(summary["dataset"], "leaderboard-page", "Leaderboard", store, summary["plot"])
+
+
+def publish_link(dataset: str, kind: str, title: str, store: Store, uri: str) -> None:
+    """A link that opens the page, where the store is served."""
+    if (link := page_link(store, uri, with_key=True)) != uri:
+        create_link_artifact(link, title, _key(dataset, kind), title)
 
 
 def _table(dataset: str, kind: str, rows: list[wording.Row], description: str) -> None:

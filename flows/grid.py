@@ -8,10 +8,10 @@ from prefect import flow
 
 from bearing_core import filesystem
 from bearing_core.domain.errors import InputError
-from bearing_core.lives.plans import LifePlan, choose_recipe, plan_lives
+from bearing_core.lives.plans import LifePlan, choose_recipe
+from bearing_core.monitoring.fleet import open_fleet, with_absent
+from bearing_core.monitoring.marks import plan_fleet
 from bearing_core.recordings.dataset import Dataset
-from bearing_core.recordings.discovery import open_dataset
-from bearing_core.recordings.inspection import check_readable
 from bearing_core.report.leaderboard import render_leaderboard
 from bearing_core.retraining.grid import POINTS, Point, Score, expand_grid, leaderboard_csv, rank, settings_toml
 from bearing_core.settings import Settings, read_toml
@@ -54,10 +54,9 @@ def search_grid(
     progress, run_id = Progress(), new_run_id()
     points = expand_grid(read_toml(grid), settings)
     with_diagnosis = any(key.startswith("diagnosis.") for key in points[0].values)
-    dataset = open_dataset(data)
-    check_readable(dataset)
+    dataset = open_fleet(data, store, check=True)
     results = open_store(store, create=True)
-    scores, jobs, plans = _plan(points, dataset, Fleet(results.uri, run_id, len(dataset.bearings)), with_diagnosis)
+    scores, jobs, plans = _plan(points, with_absent(results, dataset), Fleet(results.uri, run_id, 0), with_diagnosis)
     reused, computed = sum(score.error is None for score in scores.values()), 0
     if jobs:
         needs = files_to_reach(results, next(iter(plans.values())))
@@ -92,7 +91,7 @@ def search_grid(
     }
     files = {"leaderboard.csv": leaderboard_csv(rows), "leaderboard.html": render_leaderboard(summary)}
     filesystem.write_folder(folder.uri, files | {"best.toml": settings_toml(best), "summary.json": to_json(summary)})
-    artifacts.publish_grid(summary)
+    artifacts.publish_grid(results, summary)
     return summary
 
 
@@ -114,14 +113,17 @@ def _plan(
             continue
         features_key = digest(recipe)
         if features_key not in plans:
-            plans[features_key] = plan_lives(dataset, recipe)
+            plans[features_key] = plan_fleet(fleet.store, dataset, recipe, ended=True)
             data_keys[features_key] = digest(plans[features_key])
         key = inputs_key(data_keys[features_key], point.settings, with_diagnosis)
         if key in stored and (score := finished.recall(key, Score)):
             scores[position] = score
             continue
         shared = replace(
-            fleet, features_key=features_key, health_key=digest(point.settings.health, point.settings.seed)
+            fleet,
+            size=len(plans[features_key]),
+            features_key=features_key,
+            health_key=digest(point.settings.health, point.settings.seed),
         )
         jobs[position] = Job(shared, point.settings, key)
     return scores, jobs, plans

@@ -1,6 +1,7 @@
-"""Judging new snapshots with the champion, and announcing what is new."""
+"""Judging new snapshots, and announcing what has changed."""
 
-from dataclasses import asdict
+from collections.abc import Sequence
+from functools import partial
 from typing import Annotated, Any
 from uuid import NAMESPACE_URL, uuid5
 
@@ -11,10 +12,14 @@ from prefect.runtime import flow_run
 from prefect.utilities.asyncutils import run_coro_as_sync
 from pydantic import Field
 
-from bearing_core.monitoring.notices import Notice, new_notices, notice_folder, record_notice
-from bearing_core.recordings.discovery import open_dataset
-from bearing_core.store.champions import champion_of
-from bearing_core.store.layout import Store, open_store, slug
+from bearing_core.domain.errors import BearingError
+from bearing_core.lives.measuring import unarchived
+from bearing_core.lives.plans import LifePlan
+from bearing_core.operations.cycle import run_cycle
+from bearing_core.operations.messages import Message
+from bearing_core.operations.monitor import announce, time_of_day
+from bearing_core.operations.receivers import Receiver, configured_receivers
+from bearing_core.store.layout import Store, slug
 from bearing_core.store.runs import new_run_id, scratch_space
 from flows import artifacts
 from flows.cluster import open_cluster
@@ -31,63 +36,59 @@ def monitor(
     horizon_hours: Annotated[float | None, Field(gt=0)] = None,
     workers: Workers = None,
     scheduler: Scheduler = None,
+    digest: str | None = None,
 ) -> dict[str, Any]:
-    """Judge each bearing with the champion. Emits `bearing.alarm`, `.horizon` and `.bad_data`, each once.
+    """Judge what is new, write the pages, and announce each change once: as a `bearing.*` event, and to BEARING_NOTIFY.
 
     Args:
         horizon_hours: Announce a bearing when the lower bound of its time left falls under this.
+        digest: Also send a daily digest, from this time in UTC, such as 07:00.
     """
-    from bearing_core.monitoring.prediction import judge_fleet, plan_for
-    from bearing_core.store.models import read_model
+    receivers, digest_at = configured_receivers(), time_of_day(digest)
+    decomposer = partial(_decompose_on, scheduler) if scheduler else None
+    result = run_cycle(data, store, horizon_hours=horizon_hours, workers=workers, decomposer=decomposer)
+    prefect = Receiver("prefect", "the Prefect server", partial(_emit, result.data.name), takes_digest=False)
+    summary = announce(result, [prefect, *receivers], digest_at=digest_at)
+    get_run_logger().info("Judged %d bearing(s): %d new event(s).", len(result.states), len(result.events))
+    artifacts.publish_fleet(result.data.name, result.states)
+    artifacts.publish_link(result.data.name, "fleet-page", "Fleet page", result.store, summary["page"])
+    if summary["undelivered"]:
+        raise BearingError(" ".join(summary["undelivered"]))
+    return summary
 
-    dataset, opened = open_dataset(data), open_store(store, create=True)
-    champion = champion_of(opened, dataset.name, simulated=dataset.simulated)
-    if champion is None:
-        get_run_logger().info("There is no champion yet: `retrain` makes the first.")
-        return {"model": None, "bearings": {}, "events": []}
-    model = read_model(opened, champion.run_id)
-    plans = plan_for(model, dataset)
-    if scheduler:  # without one, a few new snapshots take less time than starting workers would
-        fleet = Fleet(opened.uri, new_run_id(), len(plans))
+
+def _decompose_on(scheduler: str, store: Store, plans: Sequence[LifePlan]) -> None:
+    """Only for bearings that are new: a few new snapshots take less time than reaching the workers would."""
+    if plans := unarchived(store, plans):
+        fleet = Fleet(store.uri, new_run_id(), len(plans))
         with (
-            scratch_space(opened, fleet.run_id),
-            open_cluster(Progress(), workers=None, scheduler=scheduler, needs=files_to_reach(opened, plans)) as cluster,
+            scratch_space(store, fleet.run_id),
+            open_cluster(Progress(), workers=None, scheduler=scheduler, needs=files_to_reach(store, plans)) as cluster,
         ):
             run_features(cluster, fleet, plans)
-    outlooks = judge_fleet(opened, model, plans, workers=workers)
-    states = {name: outlook.state for name, outlook in outlooks.items()}
 
-    folder = notice_folder(opened, dataset.name)
-    notices = new_notices(folder, states, horizon_seconds=horizon_hours and 3600 * horizon_hours)
-    for notice in notices:
-        # Sent first: a crash in between repeats an event under the same id, where the other order would lose it.
-        run_coro_as_sync(_send(_event(notice, folder, dataset.name)))
-        record_notice(folder, notice)
-    get_run_logger().info("Model %s judged %d bearing(s): %d new event(s).", model.run_id, len(states), len(notices))
-    artifacts.publish_fleet(dataset.name, states)
-    return {
-        "model": model.run_id,
-        "bearings": {name: asdict(state) for name, state in states.items()},
-        "events": [(n.kind, n.bearing) for n in notices],
+
+def _emit(dataset: str, message: Message) -> None:
+    assert message.event is not None
+    bearing = message.event.bearing
+    event = {
+        "id": uuid5(NAMESPACE_URL, message.id),
+        "event": f"bearing.{message.event.kind}",
+        "resource": {
+            "prefect.resource.id": f"bearing.{slug(dataset)}.{slug(bearing)}",
+            "prefect.resource.name": bearing,
+            "bearing.dataset": dataset,
+        },
+        "related": [{"prefect.resource.id": f"prefect.flow-run.{flow_run.id}", "prefect.resource.role": "flow-run"}],
+        "payload": {
+            "dataset": dataset,
+            "bearing": bearing,
+            "title": message.title,
+            "message": message.body,
+            **message.event.state,
+        },
     }
-
-
-def _event(notice: Notice, folder: Store, dataset: str) -> Event:
-    resource = {
-        "prefect.resource.id": f"bearing.{slug(dataset)}.{slug(notice.bearing)}",
-        "prefect.resource.name": notice.bearing,
-        "bearing.dataset": dataset,
-    }
-    run = {"prefect.resource.id": f"prefect.flow-run.{flow_run.id}", "prefect.resource.role": "flow-run"}
-    return Event.model_validate(
-        {
-            "id": uuid5(NAMESPACE_URL, f"{folder.at(notice.file).uri}#{notice.state.snapshot}#{notice.state.time}"),
-            "event": f"bearing.{notice.kind}",
-            "resource": resource,
-            "related": [run],
-            "payload": {"dataset": dataset, "bearing": notice.bearing, **asdict(notice.state)},
-        }
-    )
+    run_coro_as_sync(_send(Event.model_validate(event)))
 
 
 async def _send(event: Event) -> None:

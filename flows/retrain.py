@@ -2,10 +2,10 @@
 
 from prefect import flow, get_run_logger
 
-from bearing_core.lives.plans import choose_recipe, plan_lives
+from bearing_core.lives.plans import choose_recipe
+from bearing_core.monitoring.fleet import open_fleet, with_absent
+from bearing_core.monitoring.marks import plan_fleet
 from bearing_core.recordings.dataset import DataFacts
-from bearing_core.recordings.discovery import open_dataset
-from bearing_core.recordings.inspection import check_readable
 from bearing_core.settings import Settings
 from bearing_core.store.champions import champion_of
 from bearing_core.store.layout import Store, open_store
@@ -37,15 +37,14 @@ def retrain(
         skip_unchanged: Do nothing if the dataset's last run had the same data, settings and code.
     """
     progress = Progress()
-    dataset = open_dataset(data)
-    check_readable(dataset)
-    plans = plan_lives(dataset, choose_recipe(dataset, settings))
-    opened, facts = open_store(store, create=True), DataFacts.of(dataset)
+    dataset = open_fleet(data, store, check=True)
+    recipe, opened, facts = choose_recipe(dataset, settings), open_store(store, create=True), DataFacts.of(dataset)
+    plans = plan_fleet(opened, with_absent(opened, dataset), recipe, ended=True)
     key = inputs_key(facts, plans, settings)
     champion = champion_of(opened, facts.name, simulated=facts.simulated)
     if skip_unchanged and champion and (last := _last_run(opened, facts)) and last["inputs_key"] == key:
         get_run_logger().info("Data and settings are unchanged since run %s.", last["run_id"])
-        artifacts.publish_unchanged(last)
+        artifacts.publish_unchanged(opened, last)
         return last
 
     fleet = Fleet(opened.uri, new_run_id(), len(plans))
@@ -70,7 +69,7 @@ def retrain(
         summary = cluster.submit(
             promote_model, fleet=fleet, champion=champion, tolerance=settings.promotion.tolerance
         ).result()
-    artifacts.publish_run(summary)
+    artifacts.publish_run(opened, summary)
     return summary
 
 

@@ -15,7 +15,7 @@ def assess_health(fleet: Fleet, bearings: list[int], settings: Settings) -> None
     for bearing in bearings:
         plan = fleet.plan(bearing)
         loaded = load_life(fleet.store, plan, run_id=fleet.run_id)
-        history = assess(loaded.life, settings.health, seed=settings.seed)
+        history = assess(loaded.life, settings.health, seed=settings.seed, normal=plan.marks.normal)
         fleet.scratch.save(f"examples-{bearing}", label_examples(history, settings.diagnosis, overlap=plan.overlap))
         fleet.scratch.save(
             f"health-{bearing}", Assessed(without_old_segments(history), loaded.computed, loaded.fingerprint)

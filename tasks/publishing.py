@@ -22,6 +22,7 @@ def publish_run(
     from bearing_core.diagnosis.stack.results import Outcome
     from bearing_core.diagnosis.stack.scores import summarise
     from bearing_core.monitoring.findings import Findings, with_exhibits
+    from bearing_core.monitoring.marks import with_marks
     from bearing_core.monitoring.outlook import as_of_newest, judge_together
     from bearing_core.report.page import render_report
     from bearing_core.report.picture import health_picture
@@ -47,6 +48,7 @@ def publish_run(
         stack=diagnosis.stack if diagnosis else None,
     )
     outlooks = as_of_newest(judge_together([each.history for each in assessed], settings.health, model))
+    outlooks = {plan.bearing.id: with_marks(outlooks[plan.bearing.id], plan.marks) for plan in plans}
     findings = Findings(data, model, outlooks, stages, rul, diagnosis, seconds)
     summary = summarise_run(
         findings, uri=folder.uri, computed=sum(each.computed for each in assessed), inputs_key=inputs_key

@@ -1,7 +1,8 @@
 """A bearing, and how it is recorded."""
 
+import math
 from dataclasses import dataclass
-from typing import Literal, Self
+from typing import ClassVar, Literal, Self
 
 from pydantic import Field, model_validator
 
@@ -92,6 +93,21 @@ class Limit:
 
 
 @dataclass(frozen=True)
+class Span:
+    """Which snapshots belong to a life, and how its age is counted. Bounds are microseconds since 1970, or numbers."""
+
+    LEAST_TIME: ClassVar[float] = 1e13
+    """Above this, such a key is a time."""
+
+    since: float = -math.inf
+    until: float = math.inf
+    interval_seconds: float | None = None
+    initial_age_seconds: float = 0.0
+    timezone: str | None = None
+    """Of times that a user writes with no offset."""
+
+
+@dataclass(frozen=True)
 class Bearing:
     """One entry of a dataset."""
 
@@ -118,3 +134,4 @@ class Bearing:
     """Where no speed is logged, it is sought in each waveform between these."""
     pulses_per_turn: float = 1.0
     """Of the tachometer."""
+    span: Span = Span()

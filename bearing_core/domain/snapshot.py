@@ -30,10 +30,20 @@ class Snapshot:
 class Exhibit:
     """What is kept of a snapshot for pages to draw."""
 
+    sample_rate: float
+    waveform_g: np.ndarray
+    """The start of the main channel."""
+    velocity_hz: np.ndarray
+    velocity_mm_s: np.ndarray
+    """The RMS in each bin."""
     envelope_hz: np.ndarray
     envelope_g: np.ndarray
+    floor_g: np.ndarray
     fault_hz: dict[str, float]
     """By element, where speed and geometry are known."""
+    shaft_hz: float | None
+    measured_hz: float | None
+    """Where the strongest fault line lies, if one shows."""
 
 
 @dataclass(frozen=True)

@@ -1,7 +1,9 @@
 """Health and severity, snapshot by snapshot. A whole life is one call of `update`, or any number of shorter ones."""
 
+from collections.abc import Sequence
 from copy import deepcopy
 from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
 import pandas as pd
@@ -54,10 +56,33 @@ class HealthState:
     """What was, when the severity last rose."""
 
 
-def assess(life: Life, settings: HealthSettings, *, seed: int) -> History:
-    """Health, severity and status at every snapshot of `life`, each from that snapshot and earlier ones alone."""
-    state, table = update(new_state(life, settings), life, settings, seed=seed)
+def assess(life: Life, settings: HealthSettings, *, seed: int, normal: Sequence[int] = ()) -> History:
+    """Health, severity and status at every snapshot of `life`, each from that snapshot and earlier ones alone.
+
+    `normal` are the moments at which a person accepted the level as the baseline.
+    """
+    state, table = update_marked(new_state(life, settings), life, settings, seed=seed, normal=normal)
     return History(life, table, state.causes, state.raised_by)
+
+
+def update_marked(
+    state: HealthState, snapshots: Life, settings: HealthSettings, *, seed: int, normal: Sequence[int]
+) -> tuple[HealthState, pd.DataFrame]:
+    """`update`, accepting the level at the last snapshot up to each of `normal`."""
+    stops = sorted({*np.searchsorted(snapshots.moments, normal, side="right").tolist()} - {0}) if normal else []
+    tables = []
+    for start, stop in pairwise([0, *stops]):
+        state, table = update(state, snapshots.between(start, stop), settings, seed=seed)
+        state = accept(state)
+        if table["severity"].iloc[-1] in ("watch", "alarm"):
+            status = table["status"].iloc[-1]
+            accepted = ["ok", False, "healthy" if status in ("watch", "alarm") else status, *state.carried]
+            table.loc[len(table) - 1, ["severity", "alarm", "status", *CARRIED]] = accepted
+        tables.append(table)
+    state, table = update(
+        state, snapshots.between(stops[-1], len(snapshots)) if stops else snapshots, settings, seed=seed
+    )
+    return state, pd.concat([*tables, table], ignore_index=True) if tables else table
 
 
 def new_state(life: Life, settings: HealthSettings) -> HealthState:

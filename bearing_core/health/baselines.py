@@ -131,6 +131,15 @@ def end_episode(memory: Memory) -> None:
 
 
 @part
+def forget_episode(memory: Memory) -> None:
+    """The way to an alarm is no noise: kept, it would raise the thresholds for the next."""
+    for row in range(memory.counts[0]["size"]):
+        for column in range(len(memory.support) * memory.in_episode[row]):
+            memory.values[row, column] = np.nan
+    memory.counts[0]["is_estimated"] = False
+
+
+@part
 def _distance(first: np.ndarray, second: np.ndarray, reach: np.ndarray) -> float:
     """In reaches, along the condition that differs most. An unknown condition is like only another unknown."""
     farthest = 0.0

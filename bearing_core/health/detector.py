@@ -247,6 +247,7 @@ def _decide(
         progress["severity"], progress["calm"] = ALARM if wants_alarm else WATCH, 0
     elif progress["severity"] == ALARM and not progress["is_named"] and progress["calm"] >= LASTING * persistence:
         progress["severity"], progress["calm"] = WATCH, 0
+        baselines.forget_episode(memory)
     elif progress["severity"] == WATCH and progress["calm"] >= CLEARED * persistence and not tracks["streak"].any():
         progress["severity"] = OK
         baselines.end_episode(memory)
@@ -325,7 +326,7 @@ def _describe(traits: np.ndarray, progress: np.void, tracks: np.ndarray, verdict
 def accept(memory: Memory, progress: np.ndarray, tracks: np.ndarray) -> None:
     """Take the present levels as the baseline, and end the episode."""
     kept = memory.values[: memory.counts[0]["size"]]
-    kept[~memory.in_episode[: len(kept)]] += tracks["smoothed"].astype(np.float32)
+    kept[~memory.in_episode[: len(kept)]] += np.fmax(tracks["smoothed"], tracks["rise"] - tracks["watch"] / 2)
     # What was learnt at `watch` lies between the old level and the new.
     kept[memory.in_episode[: len(kept)]] = np.nan
     memory.in_episode[:], memory.counts["is_estimated"] = False, False

@@ -1,6 +1,8 @@
 """Running the extractors on whatever the cache lacks."""
 
+import os
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 from typing import NamedTuple
 
 import numpy as np
@@ -18,11 +20,13 @@ from bearing_core.store.cache import BLOCKS, Block, Entry, Measurement, entry_na
 from bearing_core.store.codec import digest
 from bearing_core.store.layout import Store, if_writable
 
+# Each thread holds one recording and its scratch space.
+MOST_THREADS = 8
+
 
 class _Measured(NamedTuple):
     """One file's part of a block."""
 
-    key: str
     points: int
     conditions: dict[str, float]
     by_extractor: dict[str, Measurement]
@@ -40,26 +44,56 @@ def pending_blocks(store: Store, plans: Sequence[LifePlan]) -> list[tuple[int, i
     return [position for name, position in wanted.items() if name not in cached]
 
 
+def unarchived(store: Store, plans: Sequence[LifePlan]) -> list[LifePlan]:
+    """The plans of waveforms that the monitor has not seen. The others have few files left to measure."""
+    archived = {
+        folder: set(store.at(folder).names())
+        for folder in {plan.archive.rpartition("/")[0] for plan in plans if plan.blocks}
+    }
+    return [
+        plan for plan in plans if plan.blocks and (place := plan.archive.rpartition("/"))[2] not in archived[place[0]]
+    ]
+
+
+def decompose(store: Store, plans: Sequence[LifePlan], *, run_id: str, workers: int | None) -> None:
+    """Bring new bearings' blocks into the cache, in threads, since the kernels release the GIL."""
+    if plans := unarchived(store, plans):
+        with ThreadPoolExecutor(thread_count(workers)) as pool:
+            for _ in pool.map(
+                lambda at: len(fill_block(store, plans[at[0]], at[1], run_id=run_id).points),
+                pending_blocks(store, plans),
+            ):
+                pass
+
+
+def thread_count(workers: int | None) -> int:
+    return workers or min(os.cpu_count() or 1, MOST_THREADS)
+
+
 def fill_block(store: Store, plan: LifePlan, position: int, *, run_id: str) -> Block:
     """One block of a life. Whatever is absent or damaged is computed, and marked with `run_id`."""
     name = plan.blocks[position].name
     if block := store.at(BLOCKS).recall(name, Block):
         return block
+    block = measure_files(store, plan, plan.blocks[position].files, run_id=run_id)
+    if not any(block.is_passing):
+        with if_writable():
+            store.at(BLOCKS).save(name, block)
+    return block
+
+
+def measure_files(store: Store, plan: LifePlan, files: Sequence[SnapshotFile], *, run_id: str) -> Block:
+    """Read these files, and run each extractor that has no cached answer for them."""
     measured: list[_Measured] = []
-    problems: list[str | None] = []
-    lasting, old_cache = True, format_1.has_old_cache(store)
-    for file in plan.blocks[position].files:
+    problems: list[BadSnapshot | None] = []
+    old_cache = format_1.has_old_cache(store)
+    for file in files:
         try:
             measured.append(_measure(store, file, plan, run_id, old_cache=old_cache))
             problems.append(None)
         except BadSnapshot as error:
-            problems.append(str(error).removeprefix(f"{file.uri}: "))
-            lasting &= not isinstance(error, Unreadable)
-    block = _as_block(measured, problems)
-    if lasting:
-        with if_writable():
-            store.at(BLOCKS).save(name, block)
-    return block
+            problems.append(type(error)(str(error).removeprefix(f"{file.uri}: ")))
+    return _as_block(measured, problems)
 
 
 def _measure(store: Store, file: SnapshotFile, plan: LifePlan, run_id: str, *, old_cache: bool) -> _Measured:
@@ -87,14 +121,14 @@ def _measure(store: Store, file: SnapshotFile, plan: LifePlan, run_id: str, *, o
         with if_writable():
             store.save(name, Entry(known))
     conditions = ({} if snapshot.rpm is None else {"rpm": snapshot.rpm}) | snapshot.load
-    return _Measured(digest(keys), len(snapshot.main), conditions, {each: known[key] for each, key in keys.items()})
+    return _Measured(len(snapshot.main), conditions, {each: known[key] for each, key in keys.items()})
 
 
-def _as_block(measured: Sequence[_Measured], problems: Sequence[str | None]) -> Block:
+def _as_block(measured: Sequence[_Measured], problems: Sequence[BadSnapshot | None]) -> Block:
     parts = {each.name: [file.by_extractor[each.name].values for file in measured] for each in EXTRACTORS}
     return Block(
-        problems=tuple(problems),
-        keys=tuple(file.key for file in measured),
+        problems=tuple(str(problem or "") for problem in problems),
+        is_passing=tuple(isinstance(problem, Unreadable) for problem in problems),
         decomposed_by=tuple(file.by_extractor[IMFS.name].computed_by for file in measured),
         points=tuple(file.points for file in measured),
         conditions=tuple(file.conditions for file in measured),

@@ -15,11 +15,13 @@ from bearing_core.recordings.dataset import Dataset, SnapshotFile, Trend
 from bearing_core.recordings.waveforms import READER_VERSION
 from bearing_core.settings import Settings
 from bearing_core.store.codec import digest
+from bearing_core.store.histories import histories_name
+from bearing_core.store.layout import slug
 
 EXTRACTORS = (LEVELS, ENVELOPE, DENOISED, IMFS)
 # A block is a few seconds of work.
 BLOCK_POINTS, BLOCK_FILES = 2**20, 256
-BYTES_PER_POINT = {".npy": 4, ".wav": 2, ".mat": 8, ".parquet": 4}
+BYTES_PER_POINT = {".npy": 4, ".wav": 2, ".mat": 8, ".parquet": 4, ".tdms": 4}
 TEXT_BYTES_PER_POINT = 16
 
 
@@ -34,6 +36,17 @@ class BlockPlan:
 
 
 @dataclass(frozen=True)
+class Marks:
+    """What people have said of one life, as moments: see `Life.moments`."""
+
+    after: int | None = None
+    until: int | None = None
+    """The snapshots up to `after` and past `until` are of other bearings, in the same place."""
+    normal: tuple[int, ...] = ()
+    seen: int | None = None
+
+
+@dataclass(frozen=True)
 class LifePlan:
     """All that a worker needs to load one life: blocks and their recipe, or rows of a trend table."""
 
@@ -41,6 +54,9 @@ class LifePlan:
     recipe: Recipe | None
     blocks: tuple[BlockPlan, ...]
     trend: Trend | None
+    archive: str
+    """The folder of the store in which the monitor keeps its older snapshots."""
+    marks: Marks = Marks()
 
     @property
     def files(self) -> list[SnapshotFile]:
@@ -54,13 +70,16 @@ class LifePlan:
 
 def plan_lives(dataset: Dataset, recipe: Recipe | None) -> list[LifePlan]:
     """One plan for each bearing. Nothing is read. A sensor that is too slow for `recipe` keeps its own rate."""
-    plans = []
+    plans, histories = [], histories_name(dataset.name, dataset.simulated, recipe is None)
     for bearing in dataset.bearings:
+        archive = f"{histories}/{slug(bearing.id)}"
         if recipe and bearing.sensor:
             own = recipe.model_copy(update={"sample_rate": float(min(recipe.sample_rate, bearing.sensor.sample_rate))})
-            plans.append(LifePlan(bearing, own, tuple(_plan_blocks(bearing, dataset.files[bearing.id], own)), None))
+            plans.append(
+                LifePlan(bearing, own, tuple(_plan_blocks(bearing, dataset.files[bearing.id], own)), None, archive)
+            )
         else:
-            plans.append(LifePlan(bearing, None, (), dataset.trends[bearing.id]))
+            plans.append(LifePlan(bearing, None, (), dataset.trends[bearing.id], archive))
     return plans
 
 

@@ -35,8 +35,8 @@ class Findings:
     seconds: dict[str, float] | None = None
     exhibits: dict[str, dict[str, Exhibit]] = field(default_factory=dict)
     """For each bearing that gets charts, most urgent first: its recordings, by label."""
-    denoising: tuple[str, str, Denoising] | None = None
-    """The method at work: a bearing, the label of its recording, and the result."""
+    denoising: tuple[str, Denoising] | None = None
+    """The method at work: a bearing, and the denoising of its newest recording."""
 
     @property
     def states(self) -> dict[str, BearingState]:
@@ -50,8 +50,8 @@ def with_exhibits(findings: Findings, store: Store, plans: Sequence[LifePlan]) -
         outlook = findings.outlooks[name]
         exhibits[name] = load_exhibits(store, by_name[name], outlook.history, outlook.state.fault)
         if findings.stages and not denoising:
-            shown = load_denoising(store, by_name[name], outlook.history, outlook.state.fault)
-            denoising = shown and (name, *shown)
+            shown = load_denoising(store, by_name[name], outlook.history)
+            denoising = (name, shown) if shown else None
     return replace(findings, exhibits=exhibits, denoising=denoising)
 
 

@@ -1,27 +1,23 @@
 """Judging a fleet with a stored model: no server, no cluster and no training data."""
 
 import os
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import asdict, dataclass
 
 import pandas as pd
 
 from bearing_core.domain.errors import InputError
 from bearing_core.extractors.settings import ALGORITHM_VERSION
-from bearing_core.health.assess import assess
-from bearing_core.lives.loading import load_life
-from bearing_core.lives.measuring import fill_block, pending_blocks
-from bearing_core.lives.plans import LifePlan, check_rates, plan_lives
+from bearing_core.lives.following import follow_life
+from bearing_core.lives.measuring import decompose
+from bearing_core.lives.plans import LifePlan, check_rates
+from bearing_core.monitoring.fleet import open_fleet
+from bearing_core.monitoring.marks import plan_fleet, with_marks
 from bearing_core.monitoring.outlook import Outlook, as_of_newest, judge_together, require_usable, without_old_segments
 from bearing_core.recordings.dataset import Dataset
-from bearing_core.recordings.discovery import open_dataset
 from bearing_core.store.champions import champion_of, champions
 from bearing_core.store.layout import Store, open_store
 from bearing_core.store.models import Model, read_model
 from bearing_core.store.runs import new_run_id, read_summary
-
-# Each thread holds one recording and its scratch space.
-MOST_THREADS = 8
 
 
 @dataclass(frozen=True)
@@ -36,9 +32,9 @@ class Predictor:
 
         Rows are indexed by the bearing's id, which the column `bearing` repeats; `model` names the run.
         """
-        dataset = dataset if isinstance(dataset, Dataset) else open_dataset(dataset)
+        dataset = dataset if isinstance(dataset, Dataset) else open_fleet(dataset, self.store.uri)
         model = self.model_for(dataset)
-        outlooks = judge_fleet(self.store, model, plan_for(model, dataset), workers=workers)
+        outlooks = judge_fleet(self.store, model, plan_for(self.store, model, dataset), workers=workers)
         rows = [{"bearing": name, **asdict(outlook.state), "model": model.run_id} for name, outlook in outlooks.items()]
         return pd.DataFrame(rows, index=list(outlooks))
 
@@ -68,7 +64,7 @@ def load_model(store_uri: str | os.PathLike[str], model: str | None = None) -> P
     return Predictor(store, None if model is None else read_model(store, model))
 
 
-def plan_for(model: Model, dataset: Dataset) -> list[LifePlan]:
+def plan_for(store: Store, model: Model, dataset: Dataset) -> list[LifePlan]:
     """The dataset's lives as the model needs them. Raises InputError, naming the difference, if it cannot."""
     name = f"model {model.run_id}"
     if model.simulated and not dataset.simulated:
@@ -77,32 +73,28 @@ def plan_for(model: Model, dataset: Dataset) -> list[LifePlan]:
         kinds = ("a trend table", "waveforms") if model.recipe is None else ("waveforms", "a trend table")
         raise InputError(f"{name} was trained on {kinds[0]}, and {dataset.name} is {kinds[1]}")
     present = {column.casefold(): column for trend in dataset.trends.values() for column in trend.values}
-    if missing := [column for column in model.columns if column.casefold() not in present]:
+    if missing := [column for column in model.columns if present and column.casefold() not in present]:
         raise InputError(
             f"{name} needs the columns {', '.join(missing)}, which {dataset.name} lacks; "
             f"its usable columns are {', '.join(present.values())} (`bearing inspect` says why any are left out)"
         )
     if model.recipe is None:
-        return plan_lives(dataset, None)
+        return plan_fleet(store, dataset, None)
     if model.recipe.version != ALGORITHM_VERSION:
         raise InputError(f"{name} uses features of version {model.recipe.version}, which this release lacks")
     if all(bearing.sensor and bearing.sensor.sample_rate < model.recipe.sample_rate for bearing in dataset.bearings):
         check_rates(dataset, model.recipe, wanted_by=name)
-    return plan_lives(dataset, model.recipe.on_any_device())
+    return plan_fleet(store, dataset, model.recipe.on_any_device())
 
 
 def judge_fleet(store: Store, model: Model, plans: list[LifePlan], *, workers: int | None) -> dict[str, Outlook]:
-    """Every bearing's outlook. New snapshots are decomposed in threads, since the kernels release the GIL."""
+    """Every bearing's outlook, as of the fleet's newest snapshot. Nothing is archived."""
     run_id = new_run_id()
-
-    def fill(position: tuple[int, int]) -> None:
-        fill_block(store, plans[position[0]], position[1], run_id=run_id)
-
-    with ThreadPoolExecutor(workers or min(os.cpu_count() or 1, MOST_THREADS)) as pool:
-        list(pool.map(fill, pending_blocks(store, plans)))
-    health, seed = model.settings.health, model.settings.seed
+    decompose(store, plans, run_id=run_id, workers=workers)
     histories = [
-        without_old_segments(assess(load_life(store, plan, run_id=run_id).life, health, seed=seed)) for plan in plans
+        without_old_segments(follow_life(store, plan, model.settings, run_id=run_id, keep=False)) for plan in plans
     ]
-    require_usable(histories)
-    return as_of_newest(judge_together(histories, health, model))
+    if not any(plan.marks.after for plan in plans):
+        require_usable(histories)
+    outlooks = as_of_newest(judge_together(histories, model.settings.health, model))
+    return {plan.bearing.id: with_marks(outlooks[plan.bearing.id], plan.marks) for plan in plans}

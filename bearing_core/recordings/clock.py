@@ -9,6 +9,7 @@ from zoneinfo import ZoneInfo
 import numpy as np
 import pandas as pd
 
+from bearing_core.domain.bearing import Span
 from bearing_core.domain.errors import InputError
 from bearing_core.recordings.description import BearingEntry
 from bearing_core.recordings.timestamps import Times
@@ -46,6 +47,23 @@ def timed_clock(times: Times, entry: BearingEntry) -> pd.DataFrame:
     ages = (entry.initial_age_seconds or 0) + (kept.values - origin) / SECOND
     columns = {"snapshot": positions[wanted], "age_seconds": ages, "time": kept.iso()}
     return pd.DataFrame(columns, index=rows[wanted], copy=False)
+
+
+def span_of(entry: BearingEntry, *, is_timed: bool) -> Span:
+    """The entry's bounds as keys. A position among times means nothing once old snapshots go, so it is left out."""
+
+    def key(bound: int | date | None, time_of_day: time, otherwise: float) -> float:
+        if (instant := _instant(bound, time_of_day, entry.timezone)) is not None:
+            return float(as_keys(np.array([instant]))[0])
+        return float(bound) if isinstance(bound, int) and not is_timed else otherwise
+
+    since, until = key(entry.since, time.min, -np.inf), key(entry.until, time.max, np.inf)
+    return Span(since, until, entry.interval_seconds, entry.initial_age_seconds or 0, entry.timezone)
+
+
+def as_keys(order: np.ndarray) -> np.ndarray:
+    """Times as microseconds since 1970, and numbers as they are."""
+    return (order.astype("datetime64[us]").view(np.int64) if order.dtype.kind == "M" else order).astype(float)
 
 
 def _instant(bound: int | date | None, time_of_day: time, zone: str | None) -> np.datetime64 | None:

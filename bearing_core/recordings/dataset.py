@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+import numpy as np
 import pandas as pd
 
 from bearing_core.domain.bearing import Bearing
@@ -39,6 +40,10 @@ class Trend:
     """`rpm`, then each load, as far as they are logged. NaN where a row has none."""
     velocity_columns: tuple[str, ...] = ()
     """Those that are RMS velocity in mm/s."""
+    keys: np.ndarray = field(default_factory=lambda: np.empty(0))
+    """What identifies each row in any export: its time in microseconds since 1970, or its number as written."""
+    rejected_keys: np.ndarray = field(default_factory=lambda: np.empty(0))
+    """The same for `rejected`; NaN for a row that has no place."""
 
 
 @dataclass(frozen=True)
@@ -59,6 +64,8 @@ class Dataset:
     """Whether every file of that public data set is here."""
     notes: tuple[str, ...] = ()
     """What a user should know: gaps, ignored files, lives that stop early."""
+    missing: tuple[str, ...] = ()
+    """Where there must be snapshots, and are none. That is an error unless the monitor has archived them."""
 
     @property
     def level_columns(self) -> tuple[str, ...]:

@@ -17,23 +17,27 @@ from bearing_core.recordings.tables.trends import open_trends
 __all__ = ["Undescribed", "open_dataset"]
 
 
-def open_dataset(uri: str | os.PathLike[str], *, draft_encoding: str | None = None) -> Dataset:
+def open_dataset(
+    uri: str | os.PathLike[str], *, draft_encoding: str | None = None, is_archived: bool = False
+) -> Dataset:
     """Find the bearings in a folder, an `s3://` prefix or a `dataset.toml`.
 
     A waveform is read only for a rate, a unit or a time that the description leaves to the files.
 
     Raises InputError if the location or its description is wrong, and its subclass `Undescribed`, with a
     description to start from, if the folder has none and is in no published layout. `draft_encoding` is that of
-    such a folder's text.
+    such a folder's text. With `is_archived`, snapshots that must be there may have gone.
     """
     location = filesystem.absolute(uri)
     try:
-        if location.lower().endswith(".toml"):
-            return _open_description(location)
-        return _open_folder(location, draft_encoding)
+        is_description = location.lower().endswith(".toml")
+        dataset = _open_description(location) if is_description else _open_folder(location, draft_encoding)
     except (FileNotFoundError, IsADirectoryError, NotADirectoryError, PermissionError) as error:
         reason = "permission denied" if isinstance(error, PermissionError) else "no such file"
         raise InputError(f"cannot read {error.filename or location}: {reason}") from None
+    if dataset.missing and not is_archived:
+        raise InputError(dataset.missing[0])
+    return dataset
 
 
 def _open_description(uri: str) -> Dataset:

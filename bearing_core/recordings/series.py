@@ -2,12 +2,13 @@
 
 import posixpath
 from collections.abc import Sequence
+from dataclasses import replace
 
 from bearing_core import filesystem
 from bearing_core.domain.bearing import Sensor
 from bearing_core.domain.errors import BadSnapshot, InputError
 from bearing_core.filesystem import ListedFile
-from bearing_core.recordings.clock import gap_notes
+from bearing_core.recordings.clock import gap_notes, span_of
 from bearing_core.recordings.dataset import Dataset, SnapshotFile
 from bearing_core.recordings.description import BearingEntry, DescriptionFile, check_entries
 from bearing_core.recordings.formats.readers import reader_of
@@ -24,7 +25,7 @@ def open_described(uri: str, descriptions: Sequence[DescriptionFile], listed: li
     entries = [(description, entry) for description in descriptions for entry in description.entries]
     check_entries([entry for _, entry in entries], descriptions[0].uri if len(descriptions) == 1 else uri)
     listing = Listing([*listed, *(file for folder in _other_folders(descriptions) for file in list_data(folder))])
-    sensors, files, notes = {}, {}, []
+    sensors, files, notes, missing = {}, {}, [], []
     sources: dict[tuple[object, ...], Source] = {}
     for description, entry in entries:
         try:
@@ -34,13 +35,33 @@ def open_described(uri: str, descriptions: Sequence[DescriptionFile], listed: li
         except InputError as error:
             raise InputError(f"{description.uri}, bearing {entry.id!r}: {error}") from None
         notes += remarks
+        # A bearing in service may be waiting for its first recording, and a removed one may have left the export.
+        if not found and entry.life not in ("running", "removed"):
+            missing.append(f"{description.uri}, bearing {entry.id!r}: {remarks[0].removeprefix(f'{entry.id}: ')}")
     if not any(files.values()):
-        raise InputError(f"{descriptions[0].uri}: no bearing has a file. {notes[0]}")
+        missing.append(f"{descriptions[0].uri}: no bearing has a file. {notes[0]}")
+    if not any(sensors.values()):
+        raise InputError(missing[0])
     # Until its first file comes, a bearing whose files will state their rate is taken to be like the others.
     usual = next(filter(None, sensors.values()))
-    bearings = [entry.to_bearing(sensors[entry.id] or usual) for _, entry in entries]
+    bearings = [
+        replace(
+            entry.to_bearing(sensors[entry.id] or usual),
+            span=span_of(entry, is_timed=any(file.time for file in files[entry.id][:1])),
+        )
+        for _, entry in entries
+    ]
     simulated = any(description.keys.simulated for description in descriptions)
-    return Dataset(descriptions[0].name, uri, tuple(bearings), files, {}, simulated=simulated, notes=tuple(notes))
+    return Dataset(
+        descriptions[0].name,
+        uri,
+        tuple(bearings),
+        files,
+        {},
+        simulated=simulated,
+        notes=tuple(notes),
+        missing=tuple(missing),
+    )
 
 
 def _other_folders(descriptions: Sequence[DescriptionFile]) -> list[str]:
@@ -112,9 +133,6 @@ def _snapshots(entry: BearingEntry, folder: str, listing: Listing) -> tuple[tupl
     if not snapshots:
         patterns = ", ".join(map(repr, entry.files))
         problem = "no file is between since and until" if matched else f"{patterns} matches no recording in {folder}"
-        # A bearing in service may be waiting for its first recording. A removed one's may be archived.
-        if entry.life not in ("running", "removed"):
-            raise InputError(problem)
         return (), [f"{entry.id}: {problem}"]
     numbers = [file.snapshot for file in snapshots]
     notes = []

@@ -62,23 +62,22 @@ def band(name: str, x: ArrayLike, low: ArrayLike, high: ArrayLike, colour: str) 
     ]
 
 
-def marker(x: object, label: str = "", *, colour: str = RED, dash: str = "dash") -> Chart:
+def marker(x: object, label: str = "", *, colour: str = RED, dash: str = "dash", is_low: bool = False) -> Chart:
     """A vertical line, with its label along it."""
     text = {
         "text": label,
-        "textposition": "end",
+        "textposition": "start" if is_low else "end",
         "textangle": -90,
         "xanchor": "right",
-        "yanchor": "top",
-        "font": {"size": 11},
+        "yanchor": "bottom" if is_low else "top",
+        "font": {"size": 11, "color": BLACK},
     }
     span = {"x0": x, "x1": x, "y0": 0, "y1": 1, "yref": "paper"}
     return {
         "type": "line",
         **span,
-        "line": {"color": colour, "dash": dash, "width": 1},
+        "line": {"color": colour, "dash": dash, "width": 1.5},
         "label": text,
-        "layer": "below",
     }
 
 
@@ -90,14 +89,32 @@ def values(numbers: ArrayLike, digits: int = 4) -> list[Any]:
     return [float(f"{value:.{digits}g}") if np.isfinite(value) else None for value in array.tolist()]
 
 
-def spread_rows(count: int, *, keep: int | None = None) -> np.ndarray:
-    """Rows to draw: evenly spread over the whole, and again from `keep` on, where the action is."""
-    spans = [(0, count - 1), *([] if keep is None else [(keep, count - 1)])]
-    return np.unique([np.linspace(*span, MOST_POINTS // 2).round() for span in spans]).astype(int)
+def extreme_rows(series: Sequence[ArrayLike], *, stretches: int = MOST_POINTS // 4, keep: ArrayLike = ()) -> np.ndarray:
+    """Rows to draw: both ends, `keep`, and the highest and lowest of each series in each of some equal stretches."""
+    table = np.array(series, float)
+    count = table.shape[1]
+    if count <= MOST_POINTS:
+        return np.arange(count)
+    width = -(-count // stretches)
+    blocks = np.pad(table, ((0, 0), (0, -count % width)), "edge").reshape(len(table), -1, width)
+    starts = np.arange(blocks.shape[1]) * width
+    found = [starts + np.nan_to_num(sign * blocks, nan=-np.inf).argmax(axis=2) for sign in (1, -1)]
+    return np.unique(np.concatenate([[0, count - 1], *map(np.ravel, found), keep]).astype(int).clip(0, count - 1))
 
 
-def peaks(x: np.ndarray, y: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """A long spectrum thinned to its highest point in each short stretch, so that no line is lost."""
-    stretches = np.array_split(np.arange(len(y)), min(len(y), MOST_POINTS))
-    rows = [stretch[y[stretch].argmax()] for stretch in stretches]
-    return x[rows].round(2), y[rows]
+def thinned(x: np.ndarray, y: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """A long waveform or spectrum with no peak lost."""
+    rows = extreme_rows([y], stretches=MOST_POINTS // 2)
+    return x[rows].round(3), y[rows]
+
+
+def log_axis(*series: ArrayLike) -> Chart:
+    """An axis that spans the positive values with several labelled ticks: linear over a short range."""
+    values = np.concatenate([np.ravel(each) for each in series]).astype(float)
+    values = values[np.isfinite(values)]
+    if len(values) == 0 or values.min() <= 0 or values.max() < 10 * values.min():
+        return {"type": "linear"}
+    low, high = np.log10([values.min(), values.max()])
+    steps = (1, 2, 5) if high - low < 3 else (1,)
+    ticks = [step * 10.0**power for power in range(int(np.floor(low)), int(high) + 2) for step in steps]
+    return {"type": "log", "tickvals": ticks, "ticktext": [f"{tick:g}" for tick in ticks]}

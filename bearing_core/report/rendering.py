@@ -6,6 +6,7 @@ from typing import Any
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
+from bearing_core.domain.durations import when
 from bearing_core.monitoring.advice import standing
 from bearing_core.report import wording
 
@@ -24,10 +25,10 @@ def _environment() -> Environment:
         lstrip_blocks=True,
     )
     environment.policies["json.dumps_kwargs"] = {"separators": (",", ":"), "allow_nan": False}
-    environment.globals.update(wording=wording, standing=standing, plotly_js=_plotly_js)
+    environment.globals.update(wording=wording, standing=standing, when=when, plotly_js=plotly_js)
     return environment
 
 
-def _plotly_js() -> str:
-    """Pages carry their own copy, so that they work offline."""
+def plotly_js() -> str:
+    """Reports carry their own copy, so that they work offline."""
     return (files("plotly") / "package_data" / "plotly.min.js").read_text("utf-8")

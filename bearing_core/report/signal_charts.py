@@ -1,43 +1,95 @@
-"""Charts of one recording: its envelope spectrum, its IMFs and its denoising."""
+"""Charts of one recording: its waveform and spectra, its IMFs and its denoising."""
 
 from collections.abc import Mapping
 
 import numpy as np
 
 from bearing_core.domain.snapshot import Denoising, Exhibit
-from bearing_core.report.charts import BLACK, BLUE, GREY, Chart, chart, line, marker, peaks
+from bearing_core.report.charts import BLACK, BLUE, GREY, ORANGE, RED, Chart, chart, line, marker, points, thinned
 
 HARMONICS = 3
 SHOWN_POINTS = 1024
+SHAFT_ORDERS = (1, 2, 3, 4)
+# From the newest recording to the oldest.
+SPECTRUM_STYLES = ((BLUE, "solid"), (ORANGE, "solid"), (GREY, "dot"))
 DASHES = {"outer": "dash", "inner": "dot", "ball": "dashdot", "cage": "longdash"}
 
 
-def envelope_chart(exhibits: Mapping[str, Exhibit], fault: str | None) -> list[Chart]:
-    """Envelope spectra of an earlier and a later recording, or of one, with the later one's fault frequencies."""
-    traces, highest = [], 0.0
-    for name, (colour, dash) in zip(reversed(list(exhibits)), ((BLUE, "solid"), (GREY, "dot")), strict=False):
-        hz, amplitude = exhibits[name].envelope_hz, exhibits[name].envelope_g
-        if len(hz):
-            traces.append(line(name, *peaks(hz, amplitude), colour, dash=dash, showlegend=True))
-            highest = max(highest, float(amplitude.max()))
-    if not traces:
+def recording_charts(exhibits: Mapping[str, Exhibit], fault: str | None) -> list[Chart]:
+    """The newest recording's waveform, and the velocity and envelope spectra of all, which come oldest first."""
+    if not exhibits:
         return []
+    label, newest = list(exhibits.items())[-1]
+    ms = 1000 * np.arange(len(newest.waveform_g)) / newest.sample_rate
+    waveform = [line(label, *thinned(ms, newest.waveform_g), BLUE, width=1, showlegend=True)]
+    charts = [chart("Waveform", waveform, x="Time (ms)", y="Acceleration (g)")]
+    if len(newest.velocity_hz):
+        orders = (
+            [marker(n * newest.shaft_hz, f"{n}×", colour=GREY, dash="dot") for n in SHAFT_ORDERS]
+            if newest.shaft_hz
+            else []
+        )
+        spectra = _spectra({name: (each.velocity_hz, each.velocity_mm_s) for name, each in exhibits.items()})
+        note = "Vertical lines mark the shaft's speed and its harmonics." if orders else ""
+        charts.append(
+            chart("Velocity spectrum", spectra, x="Frequency (Hz)", y="RMS velocity (mm/s)", note=note, shapes=orders)
+        )
+    return charts + _envelope_chart({name: each for name, each in exhibits.items() if len(each.envelope_hz)}, fault)
+
+
+def _spectra(spectra: Mapping[str, tuple[np.ndarray, np.ndarray]]) -> list[Chart]:
+    styles = zip(
+        reversed(list(spectra)),
+        SPECTRUM_STYLES[: len(spectra) - 1] + SPECTRUM_STYLES[-1 if len(spectra) > 1 else 0 :],
+        strict=False,
+    )
+    return [
+        line(name, *thinned(*spectra[name]), colour, dash=dash, width=1.2, showlegend=True)
+        for name, (colour, dash) in styles
+    ]
+
+
+def _envelope_chart(exhibits: Mapping[str, Exhibit], fault: str | None) -> list[Chart]:
+    """The marks and the floor are those of the recording with the highest line."""
+    if not exhibits:
+        return []
+    shown = max(exhibits.values(), key=lambda each: (each.measured_hz is not None, each.envelope_g.max()))
+    traces = _spectra({name: (each.envelope_hz, each.envelope_g) for name, each in exhibits.items()})
+    step = max(len(shown.floor_g) // 100, 1)
+    traces.append(line("Floor", shown.envelope_hz[::step].round(1), shown.floor_g[::step], BLACK, dash="dash", width=1))
+    if shown.measured_hz:
+        height = np.interp(shown.measured_hz, shown.envelope_hz, shown.envelope_g)
+        traces.append(points(f"Measured: {shown.measured_hz:.1f} Hz", [shown.measured_hz], [height], RED, "diamond"))
     marks = [
         marker(n * hz, f"{n} × {element}".removeprefix("1 × "), colour=BLACK + "70", dash=DASHES[element])
-        for element, hz in list(exhibits.values())[-1].fault_hz.items()
+        for element, hz in shown.fault_hz.items()
         for n in range(1, 1 + (HARMONICS if element == fault else 1))
     ]
-    note = "Vertical lines mark each element's fault frequency. Real lines may lie up to 3% off." if marks else ""
-    headroom = {"range": [0, 1.4 * highest]}  # for the marks' labels
-    axes = {"x": "Frequency (Hz)", "y": "Envelope amplitude (g)"}
-    return [chart("Envelope spectrum", traces, note=note, shapes=marks, yaxis=headroom, **axes)]
+    marks += [marker(shown.shaft_hz, "shaft", colour=GREY, dash="solid")] if shown.shaft_hz else []
+    note = (
+        "Vertical lines mark each element's fault frequency. Real lines may lie up to 3% off." if shown.fault_hz else ""
+    )
+    headroom = {
+        "range": [0, 1.4 * max(float(each.envelope_g.max()) for each in exhibits.values())]
+    }  # for the marks' labels
+    return [
+        chart(
+            "Envelope spectrum",
+            traces,
+            x="Frequency (Hz)",
+            y="Envelope amplitude (g)",
+            note=note,
+            shapes=marks,
+            yaxis=headroom,
+        )
+    ]
 
 
 def denoising_charts(denoising: Denoising) -> list[Chart]:
     """A segment's IMFs with their Kρ, and its waveform and spectrum before and after denoising."""
-    imfs, scores, kept, points = denoising.imfs, denoising.k_rho, denoising.kept, denoising.imfs.shape[1]
-    ms = (1000 * np.arange(points)[:SHOWN_POINTS] / denoising.sample_rate).round(3)
-    hz = np.fft.rfftfreq(points, 1 / denoising.sample_rate)
+    imfs, scores, kept, count = denoising.imfs, denoising.k_rho, denoising.kept, denoising.imfs.shape[1]
+    ms = (1000 * np.arange(count)[:SHOWN_POINTS] / denoising.sample_rate).round(3)
+    hz = np.fft.rfftfreq(count, 1 / denoising.sample_rate)
 
     shown = imfs[:, :SHOWN_POINTS]
     heights = 2.2 * np.abs(shown).max(axis=1, keepdims=True)

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-BLOCKS, ENTRIES, EXHIBITS = "cache/lives", "cache/measurements", "cache/exhibits"
+BLOCKS, ENTRIES, EXHIBITS = "cache/blocks-2", "cache/measurements", "cache/exhibits"
 
 
 @dataclass(frozen=True)
@@ -30,12 +30,12 @@ class Entry:
 
 @dataclass(frozen=True)
 class Block:
-    """Consecutive files. Apart from `problems`, it describes only those that could be read."""
+    """Consecutive files. Apart from its first two fields, it describes only those that could be read."""
 
-    problems: tuple[str | None, ...]
-    """For every file, why it cannot be used."""
-    keys: tuple[str, ...]
-    """Each changes with anything that was measured."""
+    problems: tuple[str, ...]
+    """For every file, why it cannot be used; empty if it can."""
+    is_passing: tuple[bool, ...]
+    """For every file, whether that may be otherwise next time."""
     decomposed_by: tuple[str, ...]
     points: tuple[int, ...]
     conditions: tuple[dict[str, float], ...]

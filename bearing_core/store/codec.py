@@ -15,6 +15,7 @@ from typing import Any, TypeVar
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 import pydantic_core
 import xxhash
 from pydantic import BaseModel, ConfigDict, TypeAdapter
@@ -37,7 +38,7 @@ def to_parts(value: object) -> tuple[str, dict[str, np.ndarray]]:
         if isinstance(item, np.ndarray):
             return refer("$array", item)
         if isinstance(item, pd.DataFrame):
-            return refer("$table", np.frombuffer(item.to_parquet(index=False), np.uint8))
+            return refer("$table", _table_bytes(item))
         if isinstance(item, np.generic):
             return item.item()
         if isinstance(item, BaseModel):
@@ -55,7 +56,7 @@ def from_parts(kind: type[Value], document: str | bytes, arrays: Mapping[str, np
             case {"$array": str(name)} if len(item) == 1:
                 return arrays[name]
             case {"$table": str(name)} if len(item) == 1:
-                return pd.read_parquet(io.BytesIO(arrays[name].tobytes()), use_threads=False)
+                return pa.ipc.open_stream(arrays[name].data).read_all().to_pandas(use_threads=False)
         return item
 
     return _adapter(kind).validate_python([json.loads(document, object_hook=resolve)])[0]  # type: ignore[arg-type]
@@ -90,6 +91,14 @@ def digest(*values: object) -> str:
 def to_json(value: object) -> bytes:
     """A document for people and other programs: indented, and with no NaN."""
     return pydantic_core.to_json(value, indent=2, inf_nan_mode="null") + b"\n"
+
+
+def _table_bytes(frame: pd.DataFrame) -> np.ndarray:
+    """Arrow's stream format, which is several times quicker than Parquet for small tables."""
+    table, sink = pa.Table.from_pandas(frame, preserve_index=False, nthreads=1), pa.BufferOutputStream()
+    with pa.ipc.new_stream(sink, table.schema) as writer:
+        writer.write_table(table.combine_chunks())
+    return np.frombuffer(sink.getvalue(), np.uint8)
 
 
 @cache

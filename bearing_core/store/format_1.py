@@ -1,6 +1,8 @@
 """What a store of format 1 holds in another form than today's."""
 
 import json
+from collections import defaultdict
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import PurePosixPath
 
@@ -8,6 +10,7 @@ import numpy as np
 import xxhash
 
 from bearing_core.domain.bearing import Bearing
+from bearing_core.domain.errors import Damaged
 from bearing_core.extractors.settings import Recipe
 from bearing_core.store.codec import digest, to_parts
 from bearing_core.store.layout import Store
@@ -38,3 +41,14 @@ def recall_decomposition(
     suffix = PurePosixPath(uri).suffix.lower()
     key = digest(digest(json.loads(reading, parse_int=float)), xxhash.xxh3_128_hexdigest(content), suffix)
     return store.recall(f"cache/snapshots/{key[:2]}/{key}.npz", Decomposition)
+
+
+def old_notices(folder: Store) -> dict[str, list[str]]:
+    """By bearing, the kinds of event that were announced."""
+    records = defaultdict(list)
+    for name in folder.names():
+        if name.endswith(".json"):
+            with suppress(Damaged, KeyError):
+                record = folder.read_json(name)
+                records[record["bearing"]].append(record["kind"])
+    return records

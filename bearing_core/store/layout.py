@@ -3,7 +3,10 @@
 store.json               the format version
 runs/<run id>/           a run's summary, tables, report and model
 champions/<dataset>/     one numbered record for each promotion; the highest is in force
-notices/<dataset>/       what the monitor has already announced
+histories/<dataset>/     what the monitor has measured on each bearing, so that old files may go
+logs/<dataset>/          events and marks, in numbered batches
+notices/<dataset>/       which events have reached each receiver
+pages/<dataset>/         the fleet page, and one for each machine
 grids/<run id>/          a grid's leaderboard, plot and best settings
 cache/                   features and grid points; all of it can be computed again
 work/<run id>/           what a run's tasks hand to each other, removed when it ends
@@ -22,7 +25,7 @@ from bearing_core import filesystem
 from bearing_core.domain.errors import Damaged, InputError
 from bearing_core.store.codec import Value, decode, digest, encode, to_json
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 MARKER = "store.json"
 
 
@@ -67,11 +70,14 @@ def open_store(location: str, *, create: bool = False) -> Store:
     try:
         if create and MARKER not in store.names():
             store.write_json(MARKER, {"format": FORMAT_VERSION})
-        check_format(store.read_json(MARKER), store.uri)
+        marker = store.read_json(MARKER)
+        check_format(marker, store.uri)
         if create:  # a run must not find out only at its end that it cannot write or promote
             probe = store.at(f"work/probe-{uuid.uuid4().hex}").uri
             filesystem.write(probe, b"probe", exclusive=True)
             filesystem.remove(probe)
+            if marker["format"] < FORMAT_VERSION:  # older releases could not read what is about to be written
+                store.write_json(MARKER, {"format": FORMAT_VERSION})
     except FileNotFoundError:
         problem = "its bucket does not exist" if create else "`bearing run DATA` makes one, and --store names another"
         raise InputError(f"there is no store at {store.uri}: {problem}") from None
@@ -101,6 +107,14 @@ def check_format(manifest: dict[str, Any], uri: str) -> None:
         raise InputError(
             f"{uri} has format {version}, and this release reads up to format {FORMAT_VERSION}: upgrade bearing-flows"
         )
+
+
+def pages_folder(store: Store, dataset: str, simulated: bool) -> Store:
+    return store.at(f"pages/{slug(dataset, simulated)}")
+
+
+def notices_folder(store: Store, dataset: str) -> Store:
+    return store.at(f"notices/{slug(dataset)}")
 
 
 def slug(*parts: object) -> str:

@@ -28,7 +28,7 @@ def service(fleet, tmp_path_factory):
     env = {"PREFECT_API_URL": f"http://127.0.0.1:{port}/api"}
     quick_polls = {"PREFECT_RUNNER_POLL_FREQUENCY": "1", "PREFECT_SERVER_SERVICES_SCHEDULER_LOOP_SECONDS": "5"}
     with start("serve", "data", *schedules, *options(), cwd=home, log=home / "serve.log", env=quick_polls) as process:
-        wait_until(lambda: responds(f"{env['PREFECT_API_URL']}/health") and len(ask(env, "deployments/filter")) == 3)
+        wait_until(lambda: responds(f"{env['PREFECT_API_URL']}/health") and len(ask(env, "deployments/filter")) == 4)
         ids = {deployment["name"]: deployment["id"] for deployment in ask(env, "deployments/filter")}
         yield SimpleNamespace(env=env, ids=ids, data=data, lives=lives, store=home / "bearing-store", port=port)
         listening = [c.laddr.ip for each in process.family() for c in each.net_connections() if c.status == "LISTEN"]
@@ -66,30 +66,39 @@ def test_a_schedule_fires_and_promotes_and_then_has_nothing_to_do(service, sched
     assert run["champion"]
 
 
-def test_the_monitor_announces_each_thing_once(service, scheduled_run):
-    def announced():
-        events = ask(service.env, "events/filter", {"filter": {"event": {"prefix": ["bearing."]}}})["events"]
-        return sorted((event["event"], event["payload"]["bearing"]) for event in events)
-
+@pytest.fixture(scope="module")
+def monitor_run(service, scheduled_run):
+    """The second run to see the pump in alarm."""
     trigger(service, "monitor")
     describe(service.data, [*service.lives, {"id": "pump", "files": "5/*.npy", "until": 45}])
-    for _ in range(2):
-        trigger(service, "monitor", horizon_hours=1)
-    assert wait_until(lambda: len(found := announced()) >= 2 and found) == [
+    return [trigger(service, "monitor", horizon_hours=1) for _ in range(2)][-1]
+
+
+def test_the_monitor_announces_each_thing_once(service, monitor_run):
+    events = ask(service.env, "events/filter", {"filter": {"event": {"prefix": ["bearing."]}}})["events"]
+    assert sorted((event["event"], event["payload"]["bearing"]) for event in events) == [
         ("bearing.alarm", "pump"),
+        ("bearing.fault", "pump"),
         ("bearing.horizon", "pump"),
     ]
-    assert len(list(service.store.glob("notices/*/*.json"))) == 2
+    assert all("What to do: " in event["payload"]["message"] for event in events)
 
 
-def test_a_run_from_the_uis_form_completes_and_shows_its_artifacts(service, scheduled_run, browser):
-    page, home = browser.new_page(viewport={"width": 1400, "height": 1000}), f"http://127.0.0.1:{service.port}"
-    page.route(lambda url: not url.startswith(home), lambda route: route.abort())
-    page.goto(f"{home}/deployments/deployment/{service.ids['retrain']}")
+@pytest.fixture
+def page(browser):
+    with browser.new_context(viewport={"width": 1400, "height": 1000}) as context:
+        context.route(lambda url: not url.startswith("http://127.0.0.1:"), lambda route: route.abort())
+        yield context.new_page()
+
+
+def open_form(page, service, name):
+    page.goto(f"http://127.0.0.1:{service.port}/deployments/deployment/{service.ids[name]}")
     page.get_by_role("button", name="Run", exact=True).first.click()
     page.get_by_text("Custom run").click()
-    page.get_by_text("Noisy copies of each segment").wait_for()
-    page.get_by_label("Seed (Optional)").first.fill("7")
+
+
+def submit_form(page, service):
+    """The run, once it has completed."""
 
     def submit():
         with page.expect_response("**/create_flow_run") as answer:
@@ -98,16 +107,50 @@ def test_a_run_from_the_uis_form_completes_and_shows_its_artifacts(service, sche
 
     created = wait_until(submit)
     assert created.ok, created.text()
-    run = ended(service, id={"any_": [created.json()["id"]]})
+    return ended(service, id={"any_": [created.json()["id"]]})
+
+
+def open_artifact(page, service, run, key):
+    page.goto(f"http://127.0.0.1:{service.port}/runs/flow-run/{run['id']}")
+    page.get_by_role("tab", name="Artifacts").click()
+    page.get_by_text(f"{key}-hall-").click()
+
+
+def test_clicks_lead_from_a_run_to_the_pages_which_show_a_mark_from_the_form(service, monitor_run, page):
+    def fleet_page(run):
+        open_artifact(page, service, run, "fleet-page")
+        page.get_by_role("link", name="Fleet page").click()
+        page.get_by_text("Since yesterday").wait_for()
+
+    fleet_page(monitor_run)
+    assert "key" not in page.url
+    assert not responds(page.url)  # without the browser's cookie
+    page.get_by_role("link", name="Run ").first.click()
+    page.get_by_role("heading", name="Scores").wait_for()
+    page.go_back()
+    page.get_by_role("link", name="pump").first.click()
+    page.locator(".js-plotly-plot").first.wait_for()
+    assert "WO <17>" not in page.inner_text("main")
+
+    open_form(page, service, "mark")
+    page.get_by_label("Bearing", exact=True).fill("pump")
+    page.get_by_label("Note (Optional)").first.fill("WO <17>")
+    submit_form(page, service)
+    fleet_page(trigger(service, "monitor"))
+    page.get_by_role("link", name="pump").first.click()
+    page.get_by_text("WO <17>").wait_for()
+    page.get_by_role("link", name="Back to the fleet").click()
+    page.get_by_text("Since yesterday").wait_for()
+
+
+def test_a_run_from_the_uis_form_completes_and_shows_its_artifacts(service, scheduled_run, page):
+    open_form(page, service, "retrain")
+    page.get_by_text("Noisy copies of each segment").wait_for()
+    page.get_by_label("Seed (Optional)").first.fill("7")
+    run = submit_form(page, service)
     assert run["parameters"]["settings"]["seed"] == 7
-
-    def open_artifact(key):
-        page.goto(f"{home}/runs/flow-run/{run['id']}")
-        page.get_by_role("tab", name="Artifacts").click()
-        page.get_by_text(f"{key}-hall-").click()
-
     for key, shown in (("report", "report.html"), ("remaining-life", "Log time error"), ("fleet", MARKUP_NAME)):
-        open_artifact(key)
+        open_artifact(page, service, run, key)
         page.get_by_text(shown).first.wait_for()
-    open_artifact("health")
+    open_artifact(page, service, run, "health")
     page.wait_for_function("[...document.images].some((image) => image.naturalWidth === 960)")

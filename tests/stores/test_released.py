@@ -1,13 +1,18 @@
 """Stores that a released version wrote must open, list, predict and promote for good."""
 
 import json
+import shutil
 import tarfile
+from datetime import UTC, datetime
 from pathlib import Path
 
 import pytest
 
 from bearing_core import load_model
-from bearing_core.store.layout import open_store
+from bearing_core.operations.cycle import run_cycle
+from bearing_core.operations.delivery import deliver
+from bearing_core.operations.receivers import Receiver
+from bearing_core.store.layout import FORMAT_VERSION, open_store
 from bearing_core.store.models import DOCUMENT, model_files, read_model
 from tests.harness import bearing_json
 
@@ -48,3 +53,26 @@ def test_a_model_is_written_with_all_that_was_read(old):
     for run in (old / "store/runs").iterdir():
         written = model_files(read_model(open_store(str(old / "store")), run.name))
         assert holds(json.loads(written[DOCUMENT]), json.loads((run / DOCUMENT).read_bytes()))
+
+
+def test_what_was_announced_is_not_announced_again(old):
+    def turn():
+        inbox, result = (
+            [],
+            run_cycle(str(old / "data"), str(old / "store"), horizon_hours=1, now=datetime(2026, 1, 1, 1, tzinfo=UTC)),
+        )
+        deliver(result, [Receiver("mail", "mail", inbox.append)])
+        return result, sorted((message.event.bearing, message.event.kind) for message in inbox)
+
+    told = {
+        (record["bearing"], record["kind"])
+        for path in old.glob("store/notices/*/*.json")
+        for record in [json.loads(path.read_text())]
+    }
+    assert ("worn", "alarm") in told
+    result, sent = turn()
+    assert (result.states["worn"].severity, result.events, sent) == ("alarm", [], [])
+    assert told <= {(event.bearing, event.kind) for event in result.ledger.events() if event.imported}
+    assert json.loads((old / "store/store.json").read_text()) == {"format": FORMAT_VERSION}
+    shutil.rmtree(old / "store/notices")
+    assert ("worn", "alarm") in turn()[1]

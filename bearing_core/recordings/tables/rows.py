@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from bearing_core.domain.life import Rejection
-from bearing_core.recordings.clock import numbered_clock, timed_clock
+from bearing_core.recordings.clock import as_keys, numbered_clock, timed_clock
 from bearing_core.recordings.dataset import Trend
 from bearing_core.recordings.description import BearingEntry
 from bearing_core.recordings.tables.numbers import find_codes
@@ -64,6 +64,8 @@ def build_trend(source: Source, entry: BearingEntry, roles: Roles, rows: np.ndar
         tuple(roles.features[name] for name in roles.levels),
         (*rejected, *unplaced),
         velocity_columns=tuple(roles.features[name] for name in roles.velocities),
+        keys=as_keys(source.order.keys[rows[kept]]),
+        rejected_keys=np.append(as_keys(source.order.keys[rows[lost]]), [np.nan] * len(unplaced)),
     )
     return replace(trend, conditions=pd.DataFrame(conditions, copy=False)) if conditions else trend
 

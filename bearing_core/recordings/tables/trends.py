@@ -2,11 +2,13 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
+from dataclasses import replace
 
 import numpy as np
 
 from bearing_core.domain.bearing import Bearing
 from bearing_core.domain.errors import InputError
+from bearing_core.recordings.clock import span_of
 from bearing_core.recordings.dataset import Dataset, Trend
 from bearing_core.recordings.description import BearingEntry, Defaults, DescriptionFile, check_entries
 from bearing_core.recordings.listing import locate
@@ -29,7 +31,7 @@ def open_trends(uri: str, description: DescriptionFile) -> Dataset:
         by_source[source_key(top)] = []
     for entry in entries:
         by_source[source_key(entry)].append(entry)
-    bearings, trends, notes = [], {}, list[str]()
+    bearings, trends, notes, missing = [], {}, list[str](), []
     for key, members in by_source.items():
         keys: Defaults = members[0] if members else top
         try:
@@ -39,10 +41,23 @@ def open_trends(uri: str, description: DescriptionFile) -> Dataset:
             for bearing, trend in _read_members(source, members, notes):
                 bearings.append(bearing)
                 trends[bearing.id] = trend
+                if bearing.life not in ("running", "removed") and trend.clock.empty and not trend.rejected:
+                    missing.append(
+                        f"{locate(description.folder, keys.table[0])}: it has no row of bearing {bearing.id!r}"
+                    )
         except InputError as error:
             raise InputError(f"{locate(description.folder, keys.table[0])}: {error}") from None
     notes = list(dict.fromkeys(notes))
-    return Dataset(description.name, uri, tuple(bearings), {}, trends, simulated=top.simulated, notes=tuple(notes))
+    return Dataset(
+        description.name,
+        uri,
+        tuple(bearings),
+        {},
+        trends,
+        simulated=top.simulated,
+        notes=tuple(notes),
+        missing=tuple(missing),
+    )
 
 
 def _undescribed(source: Source, description: DescriptionFile, notes: list[str]) -> list[BearingEntry]:
@@ -83,9 +98,6 @@ def _read_members(source: Source, members: list[BearingEntry], notes: list[str])
     for entry, own in zip(members, rows, strict=True):
         asked = repr([entry.id if chooser.is_wide else "", *(getattr(entry, key) for key in ROLE_KEYS)])
         roles = chosen[asked] = chosen.get(asked) or chooser.roles(entry)
-        # A rolling export drops the rows of a bearing that was removed.
-        if entry.life not in ("running", "removed") and not len(own):
-            raise InputError(f"it has no row of bearing {(*entry.table_id, entry.id)[0]!r}")
         try:
             trend = build_trend(source, entry, roles, own, is_wide=chooser.is_wide)
         except InputError as error:
@@ -93,5 +105,7 @@ def _read_members(source: Source, members: list[BearingEntry], notes: list[str])
         if trend.clock.empty and not trend.rejected:
             notes.append(f"{entry.id}: the table has no row of it")
         limits = {roles.features[name]: pair for name, pair in roles.limits.items()}
-        yield entry.model_copy(update={"limits": limits}).to_bearing(None), trend
+        span = span_of(entry, is_timed=source.order.zoned is not None)
+        span = replace(span, interval_seconds=1) if source.order.is_seconds else span
+        yield replace(entry.model_copy(update={"limits": limits}).to_bearing(None), span=span), trend
     notes += chooser.notes

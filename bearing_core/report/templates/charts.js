@@ -32,4 +32,12 @@ const inView = new IntersectionObserver(
 );
 waiting.forEach((element) => inView.observe(element));
 addEventListener("load", () => setTimeout(drawNext));
-addEventListener("beforeprint", () => waiting.forEach(draw));
+
+// Plotly draws to a width in pixels, so for paper each chart is drawn again at the width that the style sheet gives it.
+const PRINT_WIDTH = 640;
+function resize(width) {
+  waiting.forEach(draw);
+  document.querySelectorAll(".chart").forEach((element) => Plotly.relayout(element, {width, autosize: width === null}));
+}
+addEventListener("beforeprint", () => resize(PRINT_WIDTH));
+addEventListener("afterprint", () => resize(null));

@@ -41,7 +41,13 @@ def waveform_life(levels, *, segments=8, change=0.0, outer=2.0, kurtosis=3.0, ca
     ratios = {f"{element}_ratio": noisy(2 * np.ones(len(levels)), seed=9) for element in ELEMENTS}
     evidence = pd.DataFrame(np.nan, life.clock.index, ENVELOPE.columns).assign(**ratios, kurtosis=kurtosis)
     evidence = evidence.assign(
-        shaft_hz=25.0, given_hz=25.0, shaft_source=0.0, axis=0.0, **{f"{e}_hz": 90.0 for e in ELEMENTS}
+        shaft_hz=25.0,
+        given_hz=25.0,
+        shaft_source=0.0,
+        axis=0.0,
+        clutter=0.0,
+        discounted_ratio=0.0,
+        **{f"{e}_hz": 90.0 for e in ELEMENTS},
     )
     evidence["outer_ratio"] *= np.divide(outer, 2)
     return Life(**vars(life) | {"imf_segments": imf_segments, "evidence": evidence})

@@ -35,7 +35,7 @@ def test_only_new_snapshots_are_decomposed(data):
     assert [load(data).computed, load(data).computed] == [7, 0]
     write_snapshot(data / "8.npy", seed=8, points=2048)
     assert load(data).computed == 1
-    assert len(list((data.parent / "store/cache/lives").iterdir())) == 3
+    assert len(list((data.parent / "store/cache/blocks-2").iterdir())) == 3
 
 
 def test_the_key_is_the_content_and_not_the_path(data):

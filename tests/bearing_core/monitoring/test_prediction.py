@@ -75,7 +75,7 @@ def test_a_damaged_model_is_a_clear_error(trained, store, fleet, name):
 
 @pytest.mark.parametrize("pattern", ["store.json", "runs/*/model/manifest.json"])
 def test_a_newer_format_is_a_clear_error(store, fleet, pattern):
-    next(store.glob(pattern)).write_text(json.dumps({"format": 2}))
+    next(store.glob(pattern)).write_text(json.dumps({"format": 99}))
     with pytest.raises(InputError, match="upgrade"):
         load_model(store).predict(fleet)
 

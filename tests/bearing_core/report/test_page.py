@@ -34,7 +34,7 @@ def test_a_runs_report_is_whole_offline_and_shows_names_as_text(browser, trained
     assert page.locator("h2").all_inner_texts() == ["Fleet", "Bearings", "Scores", "Method", "Record"]
     assert sorted(page.locator(".fleet td:first-child").all_inner_texts()) == sorted(life[0] for life in LIVES)
     held_out = page.locator("article", has_text=MARKUP_NAME).locator("figcaption").all_inner_texts()
-    assert {"Health", "Time left", "Life left after the alarm", "Envelope spectrum"} <= set(held_out)
+    assert {"Health", "Time left", "Life left in the episode", "Envelope spectrum"} <= set(held_out)
     assert page.locator(".xtitle").count() == page.locator(".ytitle").count() == page.locator(".chart").count()
     assert page.evaluate("document.documentElement.scrollWidth") <= width
     assert "Paper B reports" not in page.inner_text("main")
@@ -65,7 +65,7 @@ def test_a_report_is_drawn_with_the_recordings_gone(store, fleet, tmp_path):
     data = shutil.copytree(fleet, tmp_path / "data")
     dataset, predictor = open_dataset(data), load_model(store)
     model = predictor.model_for(dataset)
-    plans = plan_for(model, dataset)
+    plans = plan_for(predictor.store, model, dataset)
 
     def page():
         outlooks = judge_fleet(predictor.store, model, plans, workers=1)
