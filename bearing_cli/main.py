@@ -5,7 +5,7 @@ import sys
 
 import typer
 
-from bearing_cli import data, diagnose, judging, monitoring, service, training
+from bearing_cli import data, diagnose, judging, monitoring, service, training, workbench
 from bearing_core import __version__
 from bearing_core.domain.errors import BearingError, InputError
 
@@ -26,6 +26,7 @@ for command in (
     monitoring.monitor,
     monitoring.mark,
     monitoring.log,
+    workbench.features,
     training.grid,
     service.runs,
     service.promote,

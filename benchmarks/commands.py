@@ -8,7 +8,8 @@ from pathlib import Path
 from threadpoolctl import threadpool_limits
 
 from bearing_core import load_model, open_dataset
-from bearing_core.lives.plans import EXTRACTORS, choose_recipe
+from bearing_core.extractors.catalogue import extractors_for
+from bearing_core.lives.plans import choose_recipe
 from bearing_core.recordings.waveforms import read_snapshot
 from bearing_core.settings import Settings
 from benchmarks.fleets import RATE, RPM, write_fleet, write_snapshot
@@ -30,7 +31,7 @@ def bare_loop_seconds(data: Path) -> float:
     def loop() -> None:
         for file in files:
             snapshot = read_snapshot(Path(file.uri).read_bytes(), file, sensor)
-            for extractor in EXTRACTORS:
+            for extractor in extractors_for(recipe):
                 extractor(snapshot, bearing, recipe)
 
     with threadpool_limits(1):

@@ -60,6 +60,8 @@ class Life:
     """`rpm`, then each load, as far as they are logged. NaN where a snapshot has none."""
     velocity_columns: tuple[str, ...] = ()
     """Those of `features` that are RMS velocity in mm/s."""
+    extra_columns: tuple[str, ...] = ()
+    """Those of `features` that plug-ins measured. NaN where one had no answer."""
 
     def __len__(self) -> int:
         return len(self.clock)

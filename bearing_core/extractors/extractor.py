@@ -16,7 +16,7 @@ class Extractor:
     """A function of one snapshot alone. Its name, version and arguments are its cache key."""
 
     name: str
-    version: int
+    version: int | str
     """Raise it with any change to what comes out."""
     columns: tuple[str, ...]
     arguments: Callable[[Snapshot, Bearing, Recipe], dict[str, Any]]

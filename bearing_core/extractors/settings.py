@@ -1,9 +1,10 @@
 """Settings of the decomposition and the features."""
 
-from typing import Literal
+from typing import Annotated, Literal
 
 from pydantic import Field
 
+from bearing_core.domain.plugins import NAME
 from bearing_core.domain.strict import Strict
 
 # Of the features that models are trained on. A model that needs another is refused.
@@ -39,6 +40,8 @@ class FeatureSettings(Strict):
     """The four IMFs described for health and diagnosis: the first, or each segment's most correlated."""
     sample_rate: float | None = Field(None, gt=0)
     """The rate in Hz that all recordings are brought to. By default, the dataset's lowest."""
+    extra: tuple[Annotated[str, Field(pattern=NAME)], ...] = ()
+    """Plug-in features to measure on each snapshot, by name. The network reads them, and the classifier may."""
 
 
 PAPER: dict[str, object] = {"imf_choice": "correlated"}
@@ -53,6 +56,8 @@ class Recipe(Strict):
     hop: int
     """Points from one short segment to the next."""
     version: int = ALGORITHM_VERSION
+    extra: tuple[tuple[str, str], ...] = ()
+    """Each plug-in feature's name and revision."""
 
     def on_any_device(self) -> "Recipe":
         """The same features, for a machine that may have no GPU."""

@@ -7,6 +7,7 @@ import pandas as pd
 
 from bearing_core.domain.bearing import Span
 from bearing_core.domain.life import Life, Rejection, Segments
+from bearing_core.extractors.catalogue import extras_of
 from bearing_core.extractors.denoised import DENOISED
 from bearing_core.extractors.envelope import ENVELOPE
 from bearing_core.extractors.extractor import Extractor
@@ -58,6 +59,7 @@ def life_of(record: Record) -> tuple[Life, pd.DataFrame]:
     def archived(prefix: str) -> list[str]:
         return [name.removeprefix(prefix) for name in good if name.startswith(prefix)]
 
+    extra = tuple(name for each in extras_of(plan.recipe) for name in each.columns) if plan.recipe else ()
     if (trend := plan.trend) is not None:
         levels, velocities, evidence = list(trend.level_columns), trend.velocity_columns, None
         names = list(dict.fromkeys([*(trend.values if len(trend.clock) else archived(VALUE)), *trend.values, *levels]))
@@ -71,6 +73,7 @@ def life_of(record: Record) -> tuple[Life, pd.DataFrame]:
         names = [
             *DENOISED.columns,
             *(column_name(each, channel) for channel in sensor.names for each in LEVELS.columns),
+            *extra,
         ]
         conditions, evidence = sorted(archived(CONDITION)), columns(EVIDENCE, list(ENVELOPE.columns))
     is_timed = "time" in good and good["time"].notna().any()
@@ -83,6 +86,7 @@ def life_of(record: Record) -> tuple[Life, pd.DataFrame]:
         rejected=rejected,
         conditions=columns(CONDITION, conditions),
         velocity_columns=velocities,
+        extra_columns=extra,
     )
     return life, good
 

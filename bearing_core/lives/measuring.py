@@ -9,9 +9,11 @@ import numpy as np
 
 from bearing_core import filesystem
 from bearing_core.domain.errors import BadSnapshot, Unreadable
+from bearing_core.extractors.catalogue import extractors_for
 from bearing_core.extractors.denoised import DENOISED
+from bearing_core.extractors.extractor import Extractor
 from bearing_core.extractors.imfs import IMFS
-from bearing_core.lives.plans import EXTRACTORS, LifePlan, place_of
+from bearing_core.lives.plans import LifePlan, place_of
 from bearing_core.recordings.dataset import SnapshotFile
 from bearing_core.recordings.limits import read_listed
 from bearing_core.recordings.waveforms import read_snapshot
@@ -93,7 +95,8 @@ def measure_files(store: Store, plan: LifePlan, files: Sequence[SnapshotFile], *
             problems.append(None)
         except BadSnapshot as error:
             problems.append(type(error)(str(error).removeprefix(f"{file.uri}: ")))
-    return _as_block(measured, problems)
+    assert plan.recipe is not None
+    return _as_block(measured, problems, extractors_for(plan.recipe))
 
 
 def _measure(store: Store, file: SnapshotFile, plan: LifePlan, run_id: str, *, old_cache: bool) -> _Measured:
@@ -105,8 +108,9 @@ def _measure(store: Store, file: SnapshotFile, plan: LifePlan, run_id: str, *, o
     del content  # a long recording's text is many times its numbers
 
     portable, name = recipe.on_any_device(), entry_name(digest(snapshot.main))
+    extractors = extractors_for(recipe)
     keys = {
-        each.name: digest(each.name, each.version, each.arguments(snapshot, bearing, portable)) for each in EXTRACTORS
+        each.name: digest(each.name, each.version, each.arguments(snapshot, bearing, portable)) for each in extractors
     }
     stored = (store.recall(name, Entry) or Entry({})).measurements
     known = dict(stored)
@@ -114,7 +118,7 @@ def _measure(store: Store, file: SnapshotFile, plan: LifePlan, run_id: str, *, o
     if old and old.levels[0] == snapshot.main.std(dtype=np.float64):
         known.setdefault(keys[DENOISED.name], Measurement(old.long_segments, old.computed_by))
         known.setdefault(keys[IMFS.name], Measurement(old.imf_segments, old.computed_by))
-    for extractor in EXTRACTORS:
+    for extractor in extractors:
         if keys[extractor.name] not in known:
             known[keys[extractor.name]] = Measurement(extractor(snapshot, bearing, recipe), run_id)
     if len(known) > len(stored):
@@ -124,8 +128,10 @@ def _measure(store: Store, file: SnapshotFile, plan: LifePlan, run_id: str, *, o
     return _Measured(len(snapshot.main), conditions, {each: known[key] for each, key in keys.items()})
 
 
-def _as_block(measured: Sequence[_Measured], problems: Sequence[BadSnapshot | None]) -> Block:
-    parts = {each.name: [file.by_extractor[each.name].values for file in measured] for each in EXTRACTORS}
+def _as_block(
+    measured: Sequence[_Measured], problems: Sequence[BadSnapshot | None], extractors: Sequence[Extractor]
+) -> Block:
+    parts = {each.name: [file.by_extractor[each.name].values for file in measured] for each in extractors}
     return Block(
         problems=tuple(str(problem or "") for problem in problems),
         is_passing=tuple(isinstance(problem, Unreadable) for problem in problems),

@@ -5,10 +5,7 @@ from dataclasses import dataclass
 
 from bearing_core.domain.bearing import Bearing
 from bearing_core.domain.errors import InputError
-from bearing_core.extractors.denoised import DENOISED
-from bearing_core.extractors.envelope import ENVELOPE
-from bearing_core.extractors.imfs import IMFS
-from bearing_core.extractors.levels import LEVELS
+from bearing_core.extractors.catalogue import extractors_for, revisions
 from bearing_core.extractors.settings import SHORT_POINTS, Recipe
 from bearing_core.health.limits import own_limits
 from bearing_core.recordings.dataset import Dataset, SnapshotFile, Trend
@@ -18,7 +15,6 @@ from bearing_core.store.codec import digest
 from bearing_core.store.histories import histories_name
 from bearing_core.store.layout import slug
 
-EXTRACTORS = (LEVELS, ENVELOPE, DENOISED, IMFS)
 # A block is a few seconds of work.
 BLOCK_POINTS, BLOCK_FILES = 2**20, 256
 BYTES_PER_POINT = {".npy": 4, ".wav": 2, ".mat": 8, ".parquet": 4, ".tdms": 4}
@@ -89,6 +85,8 @@ def choose_recipe(dataset: Dataset, settings: Settings) -> Recipe | None:
         own_limits(bearing)  # a wrong name is refused before any work
     rates = [bearing.sensor.sample_rate for bearing in dataset.bearings if bearing.sensor]
     if not rates:
+        if settings.features.extra:
+            raise InputError(f"features.extra needs waveforms, and {dataset.name} is a trend table: add a column to it")
         return None
     # A test recording lasts seconds. Its segments overlap, or a class would have too few to split.
     labelled = {bearing.life for bearing in dataset.bearings if bearing.fault}
@@ -97,6 +95,7 @@ def choose_recipe(dataset: Dataset, settings: Settings) -> Recipe | None:
         imf_choice=settings.features.imf_choice,
         sample_rate=settings.features.sample_rate or min(rates),
         hop=SHORT_POINTS // 4 if labelled == {"none"} else SHORT_POINTS,
+        extra=revisions(settings.features.extra),
     )
     check_rates(dataset, recipe, wanted_by="features.sample_rate")
     return recipe
@@ -114,7 +113,7 @@ def check_rates(dataset: Dataset, recipe: Recipe, *, wanted_by: str) -> None:
 
 def reading_key(bearing: Bearing, recipe: Recipe) -> str:
     """Changes with anything but the files themselves that could change what is measured on them."""
-    versions = {extractor.name: extractor.version for extractor in EXTRACTORS}
+    versions = {extractor.name: extractor.version for extractor in extractors_for(recipe)}
     shaft = bearing.rpm, bearing.rpm_range, bearing.pulses_per_turn, bearing.geometry, bearing.fault_orders
     return digest(READER_VERSION, versions, recipe.on_any_device(), bearing.sensor, shaft)
 

@@ -3,7 +3,7 @@
 key                  what orders it: microseconds since 1970, or else its number
 snapshot, age_seconds, time
 source, problem      where it came from, and why it is set aside, if it is
-value:*              a table's columns, or each channel's levels and the means of paper A's features
+value:*              a table's columns, or each channel's levels, the means of paper A's features, and plug-ins'
 condition:*          `rpm` and each load
 evidence:*, points, version, decomposed_by   of waveforms alone. `version` changes with the file and how it is read
 """
@@ -16,6 +16,7 @@ import numpy as np
 import pandas as pd
 
 from bearing_core.domain.life import microseconds
+from bearing_core.extractors.catalogue import extras_of
 from bearing_core.extractors.denoised import DENOISED
 from bearing_core.extractors.envelope import ENVELOPE
 from bearing_core.extractors.extractor import Extractor
@@ -73,7 +74,9 @@ def file_rows(store: Store, plan: LifePlan, archived: pd.DataFrame | None, *, ru
             blocks.append(fill_block(store, plan, position, run_id=run_id))
         elif wanted:
             blocks.append(measure_files(store, plan, wanted, run_id=run_id))
-    new, segments = _measured(clock[is_new].reset_index(drop=True), blocks, plan.bearing.sensor.names)
+    new, segments = _measured(
+        clock[is_new].reset_index(drop=True), blocks, plan.bearing.sensor.names, extras_of(plan.recipe)
+    )
     rows = pd.concat([new, known], ignore_index=True) if len(known) else new
     return Present(rows.sort_values("key", kind="stable", ignore_index=True), segments)
 
@@ -84,7 +87,9 @@ def file_keys(files: Sequence[SnapshotFile]) -> np.ndarray:
     return np.array([file.snapshot for file in files], float)
 
 
-def _measured(clock: pd.DataFrame, blocks: Sequence[Block], channels: Sequence[str]) -> Present:
+def _measured(
+    clock: pd.DataFrame, blocks: Sequence[Block], channels: Sequence[str], extras: Sequence[Extractor]
+) -> Present:
     def joined(field: str) -> list[object]:
         return [value for block in blocks for value in getattr(block, field)]
 
@@ -107,6 +112,7 @@ def _measured(clock: pd.DataFrame, blocks: Sequence[Block], channels: Sequence[s
         ),
         segments[DENOISED.name].astype(float).groupby("key").mean().add_prefix(VALUE),
         pd.DataFrame(values(LEVELS).reshape(len(good), len(names)), columns=names, dtype=float).add_prefix(VALUE),
+        *(pd.DataFrame(values(each), columns=each.columns, dtype=float).add_prefix(VALUE) for each in extras),
         pd.DataFrame(values(ENVELOPE), columns=ENVELOPE.columns, dtype=float).add_prefix(EVIDENCE),
         pd.DataFrame(joined("conditions"), dtype=float).add_prefix(CONDITION),
     ]

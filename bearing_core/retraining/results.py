@@ -92,7 +92,7 @@ def table_files(findings: Findings) -> dict[str, bytes]:
     tables = {"health.parquet": _health_table(findings.outlooks)}
     if findings.rul:
         tables["rul.parquet"] = findings.rul.table
-    return {name: _with_timestamps(table).to_parquet(index=False) for name, table in tables.items()}
+    return {name: with_timestamps(table).to_parquet(index=False) for name, table in tables.items()}
 
 
 def _health_table(outlooks: Mapping[str, Outlook]) -> pd.DataFrame:
@@ -101,7 +101,7 @@ def _health_table(outlooks: Mapping[str, Outlook]) -> pd.DataFrame:
     return pd.concat(tables, names=["bearing"]).reset_index("bearing").astype({"severity": "str", "status": "str"})
 
 
-def _with_timestamps(table: pd.DataFrame) -> pd.DataFrame:
+def with_timestamps(table: pd.DataFrame) -> pd.DataFrame:
     if "time" not in table:
         return table
     zoned = table["time"].str.contains(r"(?:Z|[+-]\d\d:\d\d)$", na=False).any()

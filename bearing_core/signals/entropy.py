@@ -4,28 +4,51 @@ import numpy as np
 from numba import njit
 from numpy.typing import ArrayLike
 
+from bearing_core.domain.errors import InputError
 from bearing_core.signals.batches import standardise
 from bearing_core.signals.lanes import LANES, Lanes, filled, inlined, lane_sum, load_run, store_run, where
+from bearing_core.signals.templates import compare_templates
 
-TOLERANCE = 0.2
 # The work is quadratic: this many points take a few seconds.
 MAX_POINTS = 2**17
 # Pads the signal, so far from it that nothing matches.
 FAR = 1e9
 
 
-def entropies(signal: ArrayLike) -> np.ndarray:
+def entropies(signal: ArrayLike, *, m: int = 2, r: float = 0.2) -> np.ndarray:
     """Approximate, sample and fuzzy entropy: (..., n) -> (..., 3), always finite.
 
-    Templates have m = 2 and 3 points, the distance d is Chebyshev's, and r = 0.2 standard deviations.
+    Each is −ln of how often templates that are alike over `m` points stay so for one more (Pincus, 1991; Richman and
+    Moorman, 2000; Chen et al., 2007). The distance d is Chebyshev's, and `r` is in standard deviations.
     Fuzzy entropy takes each template minus its mean, with similarity exp(−(d/r)²). Where no two
-    templates of three points match, sample entropy is its upper bound, the log of the number of pairs.
+    long templates match, sample entropy is its upper bound, the log of the number of pairs.
+
+    >>> tone, noise = np.sin(np.arange(1000) / 5), np.random.default_rng(0).normal(size=1000)
+    >>> entropies([tone, noise])[:, 1].round(1).tolist()
+    [0.2, 2.2]
     """
+    if not isinstance(m, int | np.integer) or m < 1 or not 1e-4 <= r <= 100:
+        raise InputError(f"m must be a whole number from 1 up, and r between 0.0001 and 100, not {m!r} and {r!r}")
     signal = np.asarray(signal)
-    rows, _ = standardise(signal, min_points=4, max_points=MAX_POINTS)
-    count, points = rows.shape
+    rows, _ = standardise(signal, min_points=m + 2, max_points=MAX_POINTS)
+    scaled, templates = rows / float(r), rows.shape[1] - m
+    short, long, similarity = _compare_pairs(scaled) if m == 2 else compare_templates(scaled, int(m))
+
+    short, long = short[:, : templates + 1].astype(np.float64), long[:, :templates].astype(np.float64)
+    approximate = np.log((short + 1) / (templates + 1)).mean(axis=1) - np.log((long + 1) / templates).mean(axis=1)
+    # Sample entropy leaves out the last short template, which has no long one.
+    short_pairs, long_pairs = short.sum(axis=1) / 2 - short[:, -1], long.sum(axis=1) / 2
+    all_pairs = templates * (templates - 1) / 2
+    sample = np.log(np.where(long_pairs > 0, short_pairs / np.maximum(long_pairs, 1), all_pairs))
+    fuzzy = np.log(similarity[:, 0] / similarity[:, 1])
+    return np.stack([approximate, sample, fuzzy], axis=-1).reshape(*signal.shape[:-1], 3)
+
+
+def _compare_pairs(signals: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """`compare_templates` for a length of 2, many times faster."""
+    count, points = signals.shape
     padded = np.empty((count, points + LANES + 2), np.float32)
-    padded[:, :points] = rows / TOLERANCE
+    padded[:, :points] = signals
     padded[:, points::2], padded[:, points + 1 :: 2] = FAR, -FAR
     # Two points minus their mean are ± half their step.
     half_steps = np.diff(padded) / 2
@@ -33,15 +56,7 @@ def entropies(signal: ArrayLike) -> np.ndarray:
     short, long = np.zeros((2, *padded.shape), np.float32)
     similarity = np.zeros((count, 2))
     _compare_templates(padded, half_steps, points, short, long, similarity)
-
-    short, long = short[:, : points - 1].astype(np.float64), long[:, : points - 2].astype(np.float64)
-    approximate = np.log((short + 1) / (points - 1)).mean(axis=1) - np.log((long + 1) / (points - 2)).mean(axis=1)
-    # Sample entropy leaves out the last short template, which has no long one.
-    short_pairs, long_pairs = short.sum(axis=1) / 2 - short[:, -1], long.sum(axis=1) / 2
-    all_pairs = (points - 2) * (points - 3) / 2
-    sample = np.log(np.where(long_pairs > 0, short_pairs / np.maximum(long_pairs, 1), all_pairs))
-    fuzzy = np.log(similarity[:, 0] / similarity[:, 1])
-    return np.stack([approximate, sample, fuzzy], axis=-1).reshape(*signal.shape[:-1], 3)
+    return short, long, similarity
 
 
 @inlined

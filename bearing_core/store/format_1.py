@@ -37,7 +37,8 @@ def recall_decomposition(
 ) -> Decomposition | None:
     """The entry that was keyed by a file's bytes and all of its bearing's description."""
     sensor = {name: getattr(bearing.sensor, name) for name in SENSOR_FIELDS}
-    reading = to_parts((recipe.on_any_device(), sensor, bearing.rpm, bearing.geometry))[0]
+    described = recipe.on_any_device().model_dump(mode="json", exclude={"extra"})
+    reading = to_parts((described, sensor, bearing.rpm, bearing.geometry))[0]
     suffix = PurePosixPath(uri).suffix.lower()
     key = digest(digest(json.loads(reading, parse_int=float)), xxhash.xxh3_128_hexdigest(content), suffix)
     return store.recall(f"cache/snapshots/{key[:2]}/{key}.npz", Decomposition)

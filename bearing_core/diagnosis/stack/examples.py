@@ -52,13 +52,17 @@ def cut_inputs(life: Life, starts: np.ndarray, *, envelope: tuple[str, ...]) -> 
     if segments is None:
         return (), np.empty((0, STEPS, 0), np.float32)
     steps = starts[:, None] + np.arange(STEPS)
+    names, parts = segments.names, [segments.values[steps]]
+    if life.extra_columns:
+        extra = life.features[list(life.extra_columns)].ffill().fillna(0).to_numpy(np.float32)
+        names, parts = names + life.extra_columns, [*parts, extra[segments.rows[steps]]]
     if not envelope or life.evidence is None:
-        return segments.names, segments.values[steps]
+        return names, np.concatenate(parts, axis=2)
     ratios = life.evidence[[f"{element}_ratio" for element in ELEMENTS]].to_numpy(float)
     if envelope == ENVELOPE_NAMES:
         ratios = ratios / np.where(life.evidence[["kurtosis"]] < SMOOTH_KURTOSIS, SMOOTH_FACTOR, 1)
-    parts = [segments.values[steps], _leads(ratios)[segments.rows[steps]]]
-    return segments.names + envelope, np.concatenate(parts, axis=2, dtype=np.float32)
+    parts.append(_leads(ratios)[segments.rows[steps]])
+    return names + envelope, np.concatenate(parts, axis=2, dtype=np.float32)
 
 
 def _leads(ratios: np.ndarray) -> np.ndarray:

@@ -85,10 +85,14 @@ def classify_life(stack: Stack, life: Life, rows: np.ndarray) -> dict[str, float
     read = stack.selections[0].names
     envelope = next((names for names in (ENVELOPE_NAMES, FIRST_ENVELOPE_NAMES) if names[0] in read), ())
     names, values = cut_inputs(life, starts, envelope=envelope)
+    return dict(zip(stack.classes, classify(stack, values, names).mean(axis=0).tolist(), strict=True))
+
+
+def classify(stack: Stack, values: np.ndarray, names: Sequence[str]) -> np.ndarray:
+    """(inputs, steps, features called `names`) -> (inputs, classes) probabilities."""
     by_fold = [standardise(selection, values, names) for selection in stack.selections]
     scores = [log_likelihoods(models, by_fold[index % FOLDS]) for index, models in enumerate(stack.models)]
-    probabilities = class_probabilities(stack.weights, over_folds(scores)).mean(axis=0)
-    return dict(zip(stack.classes, probabilities.tolist(), strict=True))
+    return class_probabilities(stack.weights, over_folds(scores))
 
 
 def run_trial(examples: Sequence[Examples], settings: DiagnosisSettings, *, seed: int, repeat: int) -> Outcome:

@@ -36,7 +36,7 @@ def plan_trial(examples: Sequence[Examples], settings: DiagnosisSettings, *, see
 
     rows = {str(label): found for label, found in train.index.groupby("label").indices.items()}
     folds = {label: make_folds(train.index.iloc[rows[label]], training) for label in sorted(rows)}
-    classes = tuple(label for label in get_args(Fault) if label in folds and _enough(folds[label]))
+    classes = tuple(label for label in get_args(Fault) if label in folds and is_enough(folds[label]))
     if "normal" not in classes or len(classes) < 3:
         raise Unsupported(
             "the classifier needs training data for normal and two faults, "
@@ -87,7 +87,7 @@ def _pool(examples: Sequence[Examples], settings: DiagnosisSettings) -> tuple[tu
     return usable[0].names, inputs.take(wanted), notes
 
 
-def _enough(folds: Folds) -> bool:
+def is_enough(folds: Folds) -> bool:
     return folds.fitted.sum(axis=1).min() >= FEWEST_INPUTS
 
 

@@ -6,17 +6,17 @@ from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 from numpy.lib.stride_tricks import sliding_window_view
 
-from bearing_core import eemd, entropies
+from bearing_core import InputError, eemd, entropies
 
 
-def fuzzy_entropy(signal):
+def fuzzy_entropy(signal, m=2, r=0.2):
     def similarity(length):
-        templates = sliding_window_view(signal, length)[: len(signal) - 2]
+        templates = sliding_window_view(signal, length)[: len(signal) - m]
         templates = templates - templates.mean(axis=1, keepdims=True)
         distance = np.abs(templates[:, None] - templates).max(axis=-1)
-        return np.exp(-((distance / (0.2 * signal.std())) ** 2)).sum() - len(templates)
+        return np.exp(-((distance / (r * signal.std())) ** 2)).sum() - len(templates)
 
-    return np.log(similarity(2) / similarity(3))
+    return np.log(similarity(m) / similarity(m + 1))
 
 
 def references(signals):
@@ -27,6 +27,19 @@ def references(signals):
 def test_entropies_match_their_references(points):
     signals = np.random.default_rng(points).normal(size=(2, points)).cumsum(axis=1) * [[1e-6], [1e6]]
     np.testing.assert_allclose(entropies(signals), references(signals), atol=1e-4)
+
+
+@pytest.mark.parametrize(("m", "r"), [(2, 0.35), (3, 0.2), (4, 0.5)])
+def test_other_lengths_and_tolerances_match_their_references(m, r):
+    x = np.random.default_rng(m).normal(size=300).cumsum()
+    both = [entropy(x, order=m, tolerance=r * x.std()) for entropy in (antropy.app_entropy, antropy.sample_entropy)]
+    np.testing.assert_allclose(entropies(x, m=m, r=r), [*both, fuzzy_entropy(x, m, r)], atol=1e-4)
+
+
+@pytest.mark.parametrize("wrong", [{"m": 0}, {"m": 2.5}, {"m": 40}, {"r": 0}, {"r": np.nan}])
+def test_a_wrong_length_or_tolerance_is_refused(wrong):
+    with pytest.raises(InputError):
+        entropies(np.arange(40.0), **wrong)
 
 
 def test_entropies_of_real_imfs_match_their_references(real_data):

@@ -1,0 +1,1 @@
+"""A dataset as plain arrays and DataFrames, for people who extend the methods."""
