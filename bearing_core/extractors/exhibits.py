@@ -38,7 +38,7 @@ def exhibit_recording(snapshot: Snapshot, bearing: Bearing) -> Exhibit:
 def exhibit_denoising(snapshot: Snapshot, recipe: Recipe) -> Denoising:
     """Paper A's method at work on the recording's first segment."""
     segment = resample(snapshot.main, snapshot.sample_rate, recipe.sample_rate)[:LONG_POINTS].astype(np.float64)
-    imfs = decompose(segment, recipe.on_any_device().eemd)
+    imfs = decompose(segment, recipe.on_any_device().eemd, full_rate=recipe.full_rate)
     scores, waveforms = k_rho(imfs, segment), np.stack([segment, denoise(imfs, segment)])
     kept = tuple(np.argsort(-scores, kind="stable")[:KEPT_IMFS].tolist())
     return Denoising(recipe.sample_rate, imfs, scores, kept, waveforms, amplitude_spectrum(waveforms))

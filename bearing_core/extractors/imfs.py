@@ -3,10 +3,12 @@
 from typing import Any
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 
 from bearing_core.domain.bearing import Bearing
 from bearing_core.domain.snapshot import Snapshot
 from bearing_core.extractors.extractor import Extractor
+from bearing_core.extractors.long_segments import decompose_long
 from bearing_core.extractors.segments import (
     SPECTRAL_FEATURES,
     TIME_FEATURES,
@@ -29,22 +31,38 @@ COLUMNS = tuple(f"imf{imf + 1}_{name}" for imf in range(IMFS_DESCRIBED) for name
 
 
 def measure_imfs(
-    signal: np.ndarray, from_hz: float, to_hz: float, eemd: EemdSettings, choice: str, hop: int
+    signal: np.ndarray, from_hz: float, to_hz: float, eemd: EemdSettings, choice: str, hop: int, full_rate: bool = False
 ) -> np.ndarray:
     from bearing_core.signals.entropy import entropies
 
-    def measure(segments: np.ndarray) -> np.ndarray:
-        if choice == "first":
-            imfs = decompose(segments, eemd, imfs=IMFS_DESCRIBED)  # later IMFs do not change these
+    signal = resample(signal, from_hz, to_hz)
+
+    def measure(segments: np.ndarray, numbers: np.ndarray) -> np.ndarray:
+        if choice == "first" and full_rate:
+            imfs = decompose(segments, eemd, full_rate=True, imfs=IMFS_DESCRIBED)  # later IMFs do not change these
+        elif choice == "first":
+            imfs = _cut_from_long(signal, segments, hop * numbers, eemd)
         else:
-            imfs = decompose(segments, eemd)
+            imfs = decompose(segments, eemd, full_rate=full_rate)
             imfs = keep_best(imfs, correlations(imfs, segments), IMFS_DESCRIBED)
         hz = np.fft.rfftfreq(segments.shape[-1], 1 / to_hz)
         found = time_statistics(imfs) | spectral_statistics(envelope_spectrum(imfs), hz)
         found |= dict(zip(ENTROPIES, np.moveaxis(entropies(imfs), -1, 0), strict=True))
         return np.stack([found[name] for name in FEATURES], axis=-1).reshape(len(segments), -1)
 
-    return by_segment(measure, resample(signal, from_hz, to_hz), points=SHORT_POINTS, hop=hop)
+    return by_segment(measure, signal, points=SHORT_POINTS, hop=hop)
+
+
+def _cut_from_long(signal: np.ndarray, segments: np.ndarray, starts: np.ndarray, eemd: EemdSettings) -> np.ndarray:
+    """The first IMFs of `segments`. One that lies within no long segment is decomposed on its own."""
+    long, points = decompose_long(signal, eemd, full_rate=False).first_imfs, segments.shape[-1]
+    owners, offsets = np.divmod(starts, long.shape[-1])
+    within = (owners < len(long)) & (offsets + points <= long.shape[-1])
+    imfs = np.empty((len(segments), IMFS_DESCRIBED, points))
+    imfs[within] = sliding_window_view(long, points, axis=-1)[owners[within], :, offsets[within]]
+    if not within.all():
+        imfs[~within] = decompose(segments[~within], eemd, full_rate=False, imfs=IMFS_DESCRIBED)
+    return imfs
 
 
 def _arguments(snapshot: Snapshot, bearing: Bearing, recipe: Recipe) -> dict[str, Any]:

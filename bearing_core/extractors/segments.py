@@ -1,6 +1,6 @@
 """What both papers' feature sets share: the main channel, cut into segments and decomposed."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from fractions import Fraction
 from typing import Any
 
@@ -26,20 +26,29 @@ def main_channel(snapshot: Snapshot, _bearing: Bearing, recipe: Recipe) -> dict[
         "from_hz": float(snapshot.sample_rate),
         "to_hz": recipe.sample_rate,
         "eemd": recipe.eemd,
+        "full_rate": recipe.full_rate,
     }
 
 
-def by_segment(measure: Callable[[np.ndarray], np.ndarray], signal: np.ndarray, *, points: int, hop: int) -> np.ndarray:
-    """`measure`, which takes (segments, points), over all of `signal`: (segments, features), float32."""
+def by_segment(
+    measure: Callable[[np.ndarray, np.ndarray], np.ndarray], signal: np.ndarray, *, points: int, hop: int
+) -> np.ndarray:
+    """`measure`, which takes (segments, points) and their numbers, over all of `signal`: (segments, features)."""
     if len(signal) < MIN_POINTS:
         raise BadSnapshot(f"cut short: {len(signal)} points, and features need {MIN_POINTS}")
-    segments = cut_segments(signal, points=points, hop=hop)
-    chunks = (segments[start : start + SEGMENTS_AT_ONCE] for start in range(0, len(segments), SEGMENTS_AT_ONCE))
+    parts: list[np.ndarray] = []
     with np.errstate(over="ignore"):
-        values = np.concatenate([measure(chunk.astype(np.float64)) for chunk in chunks]).astype(np.float32)
+        for chunk in in_chunks(cut_segments(signal, points=points, hop=hop)):
+            parts.append(measure(chunk, SEGMENTS_AT_ONCE * len(parts) + np.arange(len(chunk))))
+        values = np.concatenate(parts).astype(np.float32)
     if not np.isfinite(values).all():
         raise BadSnapshot("its values are too large to be vibration")
     return values
+
+
+def in_chunks(segments: np.ndarray) -> Iterator[np.ndarray]:
+    for start in range(0, len(segments), SEGMENTS_AT_ONCE):
+        yield segments[start : start + SEGMENTS_AT_ONCE].astype(np.float64)
 
 
 def resample(signal: np.ndarray, from_hz: float, to_hz: float) -> np.ndarray:
@@ -52,10 +61,10 @@ def resample(signal: np.ndarray, from_hz: float, to_hz: float) -> np.ndarray:
     return resample_poly(signal, ratio.numerator, ratio.denominator, padtype="mean")
 
 
-def decompose(segments: np.ndarray, settings: EemdSettings, *, imfs: int | None = None) -> np.ndarray:
+def decompose(segments: np.ndarray, settings: EemdSettings, *, full_rate: bool, imfs: int | None = None) -> np.ndarray:
     """The IMFs of each segment, with no residue: (..., imfs, n)."""
     from bearing_core.signals.eemd import eemd  # the kernels load only when there is something to decompose
 
     options = settings.model_dump()
     options["imfs"] = imfs or settings.imfs
-    return eemd(segments, **options)[..., :-1, :]
+    return eemd(segments, **options, full_rate=full_rate)[..., :-1, :]

@@ -7,8 +7,8 @@ from pydantic import Field
 from bearing_core.domain.plugins import NAME
 from bearing_core.domain.strict import Strict
 
-# Of the features that models are trained on. A model that needs another is refused.
-ALGORITHM_VERSION = 1
+# Of the features that models are trained on. A model that needs a later one is refused.
+FULL_RATE_VERSION, ALGORITHM_VERSION = 1, 2
 LONG_POINTS = 4096
 SHORT_POINTS = 1024
 IMFS_DESCRIBED = 4
@@ -38,13 +38,15 @@ class FeatureSettings(Strict):
 
     imf_choice: Literal["first", "correlated"] = "first"
     """The four IMFs described for health and diagnosis: the first, or each segment's most correlated."""
+    full_rate: bool = False
+    """Sift slow IMFs at the full rate too, and decompose each short segment on its own, as the papers do."""
     sample_rate: float | None = Field(None, gt=0)
     """The rate in Hz that all recordings are brought to. By default, the dataset's lowest."""
     extra: tuple[Annotated[str, Field(pattern=NAME)], ...] = ()
     """Plug-in features to measure on each snapshot, by name. The network reads them, and the classifier may."""
 
 
-PAPER: dict[str, object] = {"imf_choice": "correlated"}
+PAPER: dict[str, object] = {"imf_choice": "correlated", "full_rate": True}
 
 
 class Recipe(Strict):
@@ -58,6 +60,10 @@ class Recipe(Strict):
     version: int = ALGORITHM_VERSION
     extra: tuple[tuple[str, str], ...] = ()
     """Each plug-in feature's name and revision."""
+
+    @property
+    def full_rate(self) -> bool:
+        return self.version == FULL_RATE_VERSION
 
     def on_any_device(self) -> "Recipe":
         """The same features, for a machine that may have no GPU."""

@@ -1,8 +1,9 @@
 """The Mahalanobis distance by Gram-Schmidt, which needs no inverse and so bears collinear features."""
 
 import numpy as np
-from numba import njit
 from scipy import linalg
+
+from bearing_core.signals.compiling import reordering_kernel
 
 # A feature is redundant when the others explain it to within this share of its spread.
 NULL_SPREAD = 1e-3
@@ -28,7 +29,7 @@ def mahalanobis(observations: np.ndarray, directions: np.ndarray) -> np.ndarray:
 
 
 # BLAS rounds a row differently as the batch grows, and a new snapshot must not change an old result.
-@njit(cache=True, nogil=True, fastmath={"reassoc", "contract"})
+@reordering_kernel
 def _add_squares(observations: np.ndarray, directions: np.ndarray, out: np.ndarray) -> None:
     for row in range(len(observations)):
         for j in range(len(directions)):

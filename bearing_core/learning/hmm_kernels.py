@@ -7,10 +7,11 @@ result does not depend on what else is in the batch. Callers allocate, which kee
 import math
 
 import numpy as np
-from numba import njit
+
+from bearing_core.signals.compiling import kernel, part, reordering_kernel
 
 
-@njit(cache=True, nogil=True, error_model="numpy")
+@part
 def _softmax(terms: np.ndarray) -> float:
     """Turn logarithms into shares that sum to 1, in place. Returns log Σ exp(terms)."""
     top = -math.inf
@@ -29,7 +30,7 @@ def _softmax(terms: np.ndarray) -> float:
     return top + math.log(total)
 
 
-@njit(cache=True, nogil=True, fastmath={"reassoc", "contract"})
+@reordering_kernel
 def squared_distances(x: np.ndarray, means: np.ndarray, precisions: np.ndarray, out: np.ndarray) -> None:
     """out[t, k] = Σ precisions[k]·(x[t] − means[k])²."""
     for t in range(len(x)):
@@ -41,14 +42,14 @@ def squared_distances(x: np.ndarray, means: np.ndarray, precisions: np.ndarray, 
             out[t, k] = total
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def mix(log_densities: np.ndarray, out: np.ndarray) -> None:
     """Sum each row of weighted log densities into `out`, and leave each Gaussian's share in its place."""
     for row in range(len(out)):
         out[row] = _softmax(log_densities[row])
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def forward(
     log_start: np.ndarray,
     log_transitions: np.ndarray,
@@ -74,7 +75,7 @@ def forward(
         out[span] = _softmax(terms)
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def smooth(
     log_transitions: np.ndarray,
     starts: np.ndarray,
@@ -105,7 +106,7 @@ def smooth(
                     posteriors[t, i] += share
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def moments(x: np.ndarray, shares: np.ndarray, means: np.ndarray, first: np.ndarray, second: np.ndarray) -> None:
     """Add Σ shares·x to `first` and Σ shares·(x − means)² to `second`, for each Gaussian."""
     for t in range(len(x)):

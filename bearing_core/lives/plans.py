@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from bearing_core.domain.bearing import Bearing
 from bearing_core.domain.errors import InputError
 from bearing_core.extractors.catalogue import extractors_for, revisions
-from bearing_core.extractors.settings import SHORT_POINTS, Recipe
+from bearing_core.extractors.settings import ALGORITHM_VERSION, FULL_RATE_VERSION, SHORT_POINTS, Recipe
 from bearing_core.health.limits import own_limits
 from bearing_core.recordings.dataset import Dataset, SnapshotFile, Trend
 from bearing_core.recordings.waveforms import READER_VERSION
@@ -92,6 +92,7 @@ def choose_recipe(dataset: Dataset, settings: Settings) -> Recipe | None:
     labelled = {bearing.life for bearing in dataset.bearings if bearing.fault}
     recipe = Recipe(
         eemd=settings.eemd,
+        version=FULL_RATE_VERSION if settings.features.full_rate else ALGORITHM_VERSION,
         imf_choice=settings.features.imf_choice,
         sample_rate=settings.features.sample_rate or min(rates),
         hop=SHORT_POINTS // 4 if labelled == {"none"} else SHORT_POINTS,

@@ -80,7 +80,7 @@ def plan_for(store: Store, model: Model, dataset: Dataset) -> list[LifePlan]:
         )
     if model.recipe is None:
         return plan_fleet(store, dataset, None)
-    if model.recipe.version != ALGORITHM_VERSION:
+    if model.recipe.version > ALGORITHM_VERSION:
         raise InputError(f"{name} uses features of version {model.recipe.version}, which this release lacks")
     if all(bearing.sensor and bearing.sensor.sample_rate < model.recipe.sample_rate for bearing in dataset.bearings):
         check_rates(dataset, model.recipe, wanted_by=name)

@@ -119,7 +119,7 @@ class _Cycle:
         )
         self.settings = model.settings if model else Settings()
         recipe = choose_recipe(dataset, Settings())
-        if recipe and model and model.recipe and model.recipe.version == ALGORITHM_VERSION:
+        if recipe and model and model.recipe and model.recipe.version <= ALGORITHM_VERSION:
             recipe = model.recipe.on_any_device()
         self.ledger = Ledger(store, dataset.name, dataset.simulated)
         self.plans = plan_fleet(store, dataset, recipe, ledger=self.ledger)

@@ -4,6 +4,9 @@ import numpy as np
 
 from bearing_core.domain.errors import InputError
 
+# A last axis up to this long, after a far longer one, is more likely channels than time.
+MOST_CHANNELS = 32
+
 
 def standardise(signal: np.ndarray, *, min_points: int, max_points: int) -> tuple[np.ndarray, np.ndarray]:
     """(..., n) -> float32 rows (signals, n) of zero mean and unit spread, and each one's standard deviation.
@@ -13,6 +16,12 @@ def standardise(signal: np.ndarray, *, min_points: int, max_points: int) -> tupl
     if signal.dtype.kind not in "fiub" or signal.ndim == 0:
         raise InputError("a signal must be an array of real numbers")
     points = signal.shape[-1]
+    if signal.ndim > 1 and 0 < points <= MOST_CHANNELS and signal.shape[-2] > 4 * points:
+        raise InputError(
+            f"time is the last axis, so an array of shape {signal.shape} holds {signal.shape[-2]:,} signals of only "
+            f"{points} points. For {points} channels pass np.swapaxes(signal, -1, -2), or signal.T; "
+            "for signals that are really so short, pass signal[..., None, :]"
+        )
     if not min_points <= points <= max_points:
         raise InputError(f"a signal must have {min_points} to {max_points:,} points on its last axis, not {points:,}")
     rows = np.array(signal, np.float64, order="C").reshape(-1, points)

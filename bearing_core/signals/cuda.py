@@ -12,7 +12,9 @@ from numba.extending import register_jitable
 
 from bearing_core.domain.errors import InputError
 from bearing_core.signals import lanes
-from bearing_core.signals.sifting import RECORD, extract_mode, most_blocks
+from bearing_core.signals.ensemble import QUAD, STEPS_PER_UNIT
+from bearing_core.signals.rates import lower_rate
+from bearing_core.signals.sifting import RECORD, most_blocks, remove_mode
 
 THREADS_PER_BLOCK = 64
 # The rest is left for the trainings, and for other workers on the same card.
@@ -26,30 +28,35 @@ for _function in (lanes.load, lanes.store, lanes.where, lanes.any_lane, lanes.fi
 
 @cuda.jit
 def _add_noise(segments: Any, noise: Any, residue: Any) -> None:
-    thread, trials = cuda.grid(1), noise.shape[1]
+    thread, trials = cuda.grid(1), residue.shape[1] // len(segments)
     if thread < residue.shape[1]:
-        for i in range(len(residue)):
-            residue[i, thread] = segments[thread // trials, i] + noise[i, thread % trials]
+        trial = thread % trials
+        for i in range(segments.shape[1]):
+            residue[i, thread] = segments[thread // trials, i] + noise[trial // QUAD, i, trial % QUAD]
 
 
 @cuda.jit
-def _extract_modes(residue: Any, mode: Any, knots: Any, starts: Any, imf: int, siftings: int) -> None:
+def _remove_modes(
+    residue: Any, mode: Any, knots: Any, starts: Any, before: int, points: int, longest: int, siftings: int
+) -> None:
     thread = cuda.grid(1)
     if thread < residue.shape[1]:
-        extract_mode(residue[:, thread], mode[:, thread], knots[:, thread], starts[:, thread], imf, siftings)
+        if points < before:
+            lower_rate(residue[:before, thread], points)
+        own = residue[: points + 1, thread], mode[:points, thread], knots[:, thread], starts[:, thread]
+        remove_mode(own[0], own[1], own[2], own[3], longest, siftings)
 
 
 @cuda.jit
-def _sum_modes(mode: Any, sums: Any, imf: int) -> None:
-    """One thread for each segment and sample. The sum is in trial order, so it is repeatable."""
-    segments, _, points = sums.shape
-    thread, trials = cuda.grid(1), mode.shape[1] // segments
-    if thread < segments * points:
+def _sum_trials(residue: Any, points: int, sums: Any, stage: int) -> None:
+    """One thread for each segment and sample."""
+    thread, trials = cuda.grid(1), residue.shape[1] // len(sums)
+    if thread < len(sums) * points:
         segment, i = thread // points, thread % points
-        total = np.float32(0)
+        total = np.int64(0)
         for trial in range(trials):
-            total += mode[i, segment * trials + trial]
-        sums[segment, imf, i] = total
+            total += np.int64(STEPS_PER_UNIT * residue[i, segment * trials + trial])
+        sums[segment, stage, i] = total
 
 
 def require_gpu() -> None:
@@ -57,26 +64,31 @@ def require_gpu() -> None:
         raise InputError("eemd.device=cuda needs an NVIDIA GPU, its driver and the `gpu` extra of bearing-flows")
 
 
-def sum_trials_on_gpu(segments: np.ndarray, noise: np.ndarray, imfs: int, siftings: int) -> np.ndarray:
-    """Every trial's IMFs, summed: (segments, imfs, points). Segments go in batches that fit the card."""
+def sum_residues_on_gpu(
+    segments: np.ndarray, noise: np.ndarray, trials: int, stages: np.ndarray, siftings: int
+) -> np.ndarray:
+    """As `sum_residues`, with the segments in batches that fit the card."""
     require_gpu()
-    points, trials = noise.shape
+    points, imfs = segments.shape[1], len(stages)
     blocks = most_blocks(points)
-    bytes_each = 4 * (trials * (2 * points + (RECORD + 1) * blocks) + (imfs + 1) * points)
+    bytes_each = 4 * (trials * (2 * points + (RECORD + 1) * blocks) + (2 * imfs + 3) * points)
     at_once = max(1, int(min(MEMORY_SHARE * _free_bytes() / bytes_each, len(segments))))
-    bank, sums = cuda.to_device(noise), np.empty((len(segments), imfs, points), np.float32)
+    bank, sums = cuda.to_device(noise), np.empty((len(segments), imfs + 1, points + 1), np.int64)
     for start in range(0, len(segments), at_once):
         batch = segments[start : start + at_once]
         threads = len(batch) * trials
         residue, mode, knots = (
-            cuda.device_array((rows, threads), np.float32) for rows in (points, points, RECORD * blocks)
+            cuda.device_array((rows, threads), np.float32) for rows in (points + 1, points, RECORD * blocks)
         )
         starts = cuda.device_array((blocks, threads), np.int32)
-        summed = cuda.device_array((len(batch), imfs, points), np.float32)
+        summed = cuda.device_array((len(batch), imfs + 1, points + 1), np.int64)
         _add_noise[_launch(threads)](cuda.to_device(batch), bank, residue)
-        for imf in range(imfs):
-            _extract_modes[_launch(threads)](residue, mode, knots, starts, imf, siftings)
-            _sum_modes[_launch(len(batch) * points)](mode, summed, imf)
+        _sum_trials[_launch(len(batch) * points)](residue, points, summed, 0)
+        before = points
+        for stage, (kept, longest) in enumerate(stages.tolist(), 1):
+            _remove_modes[_launch(threads)](residue, mode, knots, starts, before, kept, longest, siftings)
+            _sum_trials[_launch(len(batch) * (kept + 1))](residue, kept + 1, summed, stage)
+            before = kept
         sums[start : start + at_once] = summed.copy_to_host()
     return sums
 

@@ -8,10 +8,11 @@ from numpy.typing import ArrayLike
 
 from bearing_core.domain.errors import InputError
 from bearing_core.signals.batches import standardise
-from bearing_core.signals.lanes import aligned_rows
-from bearing_core.signals.sifting import RECORD, most_blocks, sum_trials
+from bearing_core.signals.compiling import kernel
+from bearing_core.signals.ensemble import QUAD, difference_residues, sum_residues
+from bearing_core.signals.rates import LEAST_NOISE, MOST_SIFTINGS, plan_stages
 
-# Scratch memory is about 400 bytes a point, and the noise 4 bytes a point and trial.
+# Scratch memory is 200 to 500 bytes a point and worker, and the noise 4 bytes a point and trial.
 MAX_POINTS = 2**21
 MAX_NOISE_VALUES = 2**29
 
@@ -26,19 +27,29 @@ def eemd(
     seed: int = 0,
     engine: Literal["native", "pyemd"] = "native",
     device: Literal["auto", "cpu", "cuda"] = "auto",
+    workers: int = 1,
+    full_rate: bool = False,
 ) -> np.ndarray:
     """Decompose signals into intrinsic mode functions: (..., n) -> (..., imfs + 1, n), float64.
 
     The rows are the IMFs, fastest first, and then the residue; they sum to the signal. An IMF that the
     signal has too few extrema for is zero. Each of `trials` adds white noise of `noise` times the
     signal's standard deviation, in ± pairs (an odd trial out adds none), and sifts each IMF `siftings`
-    times. A signal's result depends on `seed`, but not on its scale or on the rest of the batch.
+    times. A signal's result depends on `seed`, but not on its scale, the rest of the batch or `workers`,
+    the number of threads that share the trials.
+
+    From the fourth on, each IMF is sifted at half the rate of the one before, unless `full_rate` is set,
+    `noise` is under 0.05 or `siftings` is over 12.
+
+    >>> eemd(np.sin(np.arange(1000) / 3), imfs=4).shape
+    (5, 1000)
     """
     for name, count, least in (
         ("trials", trials, 1),
         ("imfs", imfs, 1),
         ("siftings", siftings, 1),
         ("seed", seed, 0),
+        ("workers", workers, 1),
     ):
         if not isinstance(count, int | np.integer) or count < least:
             raise InputError(f"{name} must be a whole number from {least} up, not {count!r}")
@@ -49,36 +60,42 @@ def eemd(
     signal = np.asarray(signal)
     segments, spread = standardise(signal, min_points=4, max_points=min(MAX_POINTS, MAX_NOISE_VALUES // trials))
     points = segments.shape[1]
+    rows = np.empty((len(segments), imfs + 1, points))
     if engine == "pyemd":
         from bearing_core.signals.reference import pyemd_modes
 
         modes = pyemd_modes(segments, trials=trials, noise=noise, imfs=imfs, siftings=siftings, seed=seed)
+        rows[:, :-1] = modes * spread[:, None, None]
     else:
+        halve = not full_rate and trials > 1 and noise >= LEAST_NOISE and siftings <= MOST_SIFTINGS
+        stages, bank = plan_stages(points, imfs, halve=halve), _noise_bank(points, trials, float(noise), seed)
         # `auto` stays on the CPU until the CUDA kernel has been checked on real hardware.
         if device == "cuda":
-            from bearing_core.signals.cuda import sum_trials_on_gpu as summed
+            from bearing_core.signals.cuda import sum_residues_on_gpu
+
+            sums = sum_residues_on_gpu(segments, bank, int(trials), stages, int(siftings))
         else:
-            summed = _sum_trials_on_cpu
-        modes = summed(segments, _noise_bank(points, trials, float(noise), seed), imfs, int(siftings))
-        spread = spread / trials
-    rows = np.empty((len(segments), imfs + 1, points))
-    np.multiply(modes, spread[:, None, None], out=rows[:, :-1])
+            sums = sum_residues(segments, bank, int(trials), stages, int(siftings), int(workers))
+        difference_residues(sums, stages, spread / trials, rows)
     rows[:, -1] = signal.reshape(-1, points) - rows[:, :-1].sum(axis=1)
     return rows.reshape(*signal.shape[:-1], imfs + 1, points)
 
 
-def _sum_trials_on_cpu(segments: np.ndarray, noise: np.ndarray, imfs: int, siftings: int) -> np.ndarray:
-    points = segments.shape[1]
-    sums = np.zeros((len(segments), imfs, points), np.float32)
-    scratch = aligned_rows(points), aligned_rows(points), aligned_rows(RECORD * most_blocks(points))
-    sum_trials(segments, noise, siftings, *scratch, np.empty(most_blocks(points), np.int32), sums)
-    return sums
-
-
 @lru_cache(maxsize=2)
 def _noise_bank(points: int, trials: int, noise: float, seed: int) -> np.ndarray:
-    """(points, trials): the same noise serves every segment of one length."""
-    drawn = noise * np.random.default_rng(seed).standard_normal((points, trials // 2), np.float32)
-    bank = np.zeros((points, trials), np.float32)
-    bank[:, 0 : trials - 1 : 2], bank[:, 1::2] = drawn, -drawn
+    """(quads, points, QUAD): the same noise serves every segment of one length."""
+    drawn = np.random.default_rng(seed).standard_normal((points, trials // 2), np.float32)
+    drawn *= noise
+    bank = np.zeros((-(-trials // QUAD), points, QUAD), np.float32)
+    # Lanes past the last trial repeat the first: one with no noise would have few extrema, and slow the rest.
+    bank[-1, :, (trials - 1) % QUAD + 1 :] = drawn[:, :1] if trials > 1 else 0
+    _pair_up(drawn, bank)
     return bank
+
+
+@kernel
+def _pair_up(drawn: np.ndarray, bank: np.ndarray) -> None:
+    for i in range(len(drawn)):
+        for pair in range(drawn.shape[1]):
+            quad, lane = divmod(2 * pair, QUAD)
+            bank[quad, i, lane], bank[quad, i, lane + 1] = drawn[i, pair], -drawn[i, pair]

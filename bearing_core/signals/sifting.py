@@ -7,15 +7,15 @@ system (the Thomas algorithm), chosen by masks. Where blocks fall changes no lan
 
 With h a knot spacing, d a chord's slope and m a sixth of the second derivative, knot i gives
 h[i-1]·m[i-1] + 2(h[i-1] + h[i])·m[i] + h[i]·m[i+1] = d[i] − d[i-1], which elimination turns into
-m[i] = r − c·m[i+1].
+m[i] = r − c·m[i+1]. As c is about 0.27, a knot soon forgets those ahead of it, so a long signal is
+solved a window at a time, within the processor's cache, to the same result.
 """
 
 from typing import Any
 
 import numpy as np
-from numba import njit
 
-from bearing_core.signals.lanes import LANES, Lanes, Mask, any_lane, filled, inlined, load, store, where
+from bearing_core.signals.lanes import Lanes, Mask, any_lane, filled, inlined, load, store, where
 
 # A step smaller than this, on a signal of unit spread, is a plateau or float32 rounding: it turns nothing.
 FLAT = np.float32(2e-6)
@@ -24,78 +24,100 @@ NATURAL_END = np.float32(1e15)
 ZERO, HALF, ONE, TWO, THREE = np.array([0, 0.5, 1, 2, 3], np.float32)
 # A block's record in `knots` has four rows for each envelope: a knot's time (0 for none) and value, c and r.
 UPPER, LOWER, RECORD = 0, 4, 8
-# Trials are summed in fours, so that the sum does not depend on which lanes a segment lands in.
-QUAD = 4
+WINDOW_BLOCKS = 1024
+# A wrong m this many knots ahead shrinks to some 1e-23 of itself, far under float32's rounding.
+KNOTS_AHEAD = 40
 
 State = tuple[Any, ...]
 
 
 def most_blocks(points: int) -> int:
-    """Neighbours are never both maxima, so a block has two samples or more. The right end adds one."""
-    return points // 2 + 2
+    """Neighbours are never both maxima, so a block has two samples or more. The right end adds two."""
+    return points // 2 + 3
 
 
 @inlined
-def _find_knots(mode: np.ndarray, knots: np.ndarray, starts: np.ndarray, longest: int) -> int:
-    """Record the extrema of `mode` in blocks of at most `longest` samples, and return how many blocks."""
-    end = len(mode) - 1
+def _begin_scan(mode: np.ndarray) -> State:
+    """The sample reached, the last step that was not flat, and the sample's value and time."""
     here = load(mode, 1)
-    trend, time, none = here - load(mode, 0), filled(here, 1), filled(here, 0)
-    i, blocks = 1, 0
-    while i < end:
-        starts[blocks] = i
-        peak_time = peak_value = trough_time = trough_value = none
-        stop = min(i + longest, end)
-        while True:
-            ahead = load(mode, i + 1)
-            step = ahead - here
-            up, down, was_rising = step > FLAT, step < -FLAT, trend > ZERO
-            peak, trough = was_rising & down, up & ~was_rising
-            if any_lane((peak & (peak_time > ZERO)) | (trough & (trough_time > ZERO))):
-                break
-            peak_time, peak_value = where(peak, time, peak_time), where(peak, here, peak_value)
-            trough_time, trough_value = where(trough, time, trough_time), where(trough, here, trough_value)
-            trend, here, time = where(up | down, step, trend), ahead, time + ONE
-            i += 1
-            if i == stop:
-                break
-        row = RECORD * blocks
-        store(knots, row + UPPER, peak_time)
-        store(knots, row + UPPER + 1, peak_value)
-        store(knots, row + LOWER, trough_time)
-        store(knots, row + LOWER + 1, trough_value)
-        blocks += 1
-    starts[blocks] = end
-    return blocks
+    return 1, here - load(mode, 0), here, filled(here, 1)
 
 
 @inlined
-def _end_knot(knots: np.ndarray, rows: range, time: Lanes, edge: Lanes, side: Any) -> tuple[Lanes, Mask]:
-    """An envelope's value at an end, and the lanes in which it has two knots or more.
-
-    The two nearest knots in `rows` are extrapolated, but never to inside the signal (`side` is 1 for
-    the upper envelope, −1 for the lower), and for one knot spacing at most: a long quiet end would
-    fling the envelope away.
-    """
-    t1 = y1 = t2 = y2 = filled(edge, 0)
-    for row in rows:
-        t, y = load(knots, row), load(knots, row + 1)
-        wants_first, wants_second = t1 < HALF, (t1 > HALF) & (t2 < HALF)
-        t1, y1 = where(wants_first, t, t1), where(wants_first, y, y1)
-        t2, y2 = where(wants_second, t, t2), where(wants_second, y, y2)
-        if not any_lane(t2 < HALF):
+def _scan_block(mode: np.ndarray, scan: State, longest: int) -> tuple[State, State, State]:
+    """Advance by a block of at most `longest` samples, and give its peak and trough: (time or 0, value)."""
+    i, trend, here, time = scan
+    peak_time = peak_value = trough_time = trough_value = filled(here, 0)
+    stop = min(i + longest, len(mode) - 1)
+    while True:
+        ahead = load(mode, i + 1)
+        step = ahead - here
+        up, down, was_rising = step > FLAT, step < -FLAT, trend > ZERO
+        peak, trough = was_rising & down, up & ~was_rising
+        if any_lane((peak & (peak_time > ZERO)) | (trough & (trough_time > ZERO))):
             break
+        peak_time, peak_value = where(peak, time, peak_time), where(peak, here, peak_value)
+        trough_time, trough_value = where(trough, time, trough_time), where(trough, here, trough_value)
+        trend, here, time = where(up | down, step, trend), ahead, time + ONE
+        i += 1
+        if i == stop:
+            break
+    return (i, trend, here, time), (peak_time, peak_value), (trough_time, trough_value)
+
+
+@inlined
+def _first_two(nearest: State, knot: State) -> State:
+    """The first two distinct knots met, (t1, y1, t2, y2), once `knot` has been met too."""
+    t1, y1, t2, y2 = nearest
+    t, y = knot
+    is_first, is_second = t1 < HALF, (t1 > HALF) & (t2 < HALF) & ((t > t1) | (t < t1))
+    return where(is_first, t, t1), where(is_first, y, y1), where(is_second, t, t2), where(is_second, y, y2)
+
+
+@inlined
+def _extrapolate(nearest: State, time: Lanes, edge: Lanes, side: Any) -> Lanes:
+    """An envelope's value at an end.
+
+    The two nearest knots are extrapolated, but never to inside the signal (`side` is 1 for the upper
+    envelope, −1 for the lower), and for one knot spacing at most: a long quiet end would fling the
+    envelope away.
+    """
+    t1, y1, t2, y2 = nearest
     has_two = t2 > HALF
     reach = (time - t1) / where(has_two, t1 - t2, filled(edge, 1))
     value = where(has_two, y1 + (y1 - y2) * where(reach < ONE, reach, filled(edge, 1)), y1)
-    return where(side * value > side * edge, value, edge), has_two
+    return where(side * value > side * edge, value, edge)
 
 
 @inlined
-def _eliminate(newest: State, knots: np.ndarray, row: int) -> State:
-    """Take in a block's knot. Its record becomes the knot before it, with that one's c and r."""
+def _left_end(mode: np.ndarray, longest: int) -> tuple[Lanes, Lanes, Mask]:
+    """Both envelopes at the first sample, and the lanes that have three extrema."""
+    first, scan = load(mode, 0), _begin_scan(mode)
+    zero = filled(first, 0)
+    peaks = troughs = (zero, zero, zero, zero)
+    while scan[0] < len(mode) - 1 and any_lane((peaks[2] < HALF) | (troughs[2] < HALF)):
+        scan, peak, trough = _scan_block(mode, scan, longest)
+        peaks, troughs = _first_two(peaks, peak), _first_two(troughs, trough)
+    oscillates = (peaks[2] > HALF) | (troughs[2] > HALF)
+    return _extrapolate(peaks, zero, first, ONE), _extrapolate(troughs, zero, first, -ONE), oscillates
+
+
+@inlined
+def _close(newest: State, knots: np.ndarray, row: int, end: Lanes, edge: Lanes, side: Any) -> State:
+    """Take in a knot at the last sample, as the record at `row`."""
+    zero, earlier = filled(edge, 0), row - RECORD
+    nearest = (newest[0], newest[1], zero, zero)
+    while earlier >= 0 and any_lane(nearest[2] < HALF):
+        nearest = _first_two(nearest, (load(knots, earlier), load(knots, earlier + 1)))
+        earlier -= RECORD
+    return _eliminate(newest, (end, _extrapolate(nearest, end, edge, side)), knots, row)
+
+
+@inlined
+def _eliminate(newest: State, knot: State, knots: np.ndarray, row: int) -> State:
+    """Take in a block's knot. The block's record is the knot before it, with that one's c and r."""
     t_old, y_old, pivot, carried = newest
-    t, y = load(knots, row), load(knots, row + 1)
+    t, y = knot
     found = t > t_old
     h = where(found, t - t_old, filled(t, 1))
     per_h = ONE / h
@@ -140,37 +162,36 @@ def _envelope(piece: State, upcoming: State, time: Lanes) -> tuple[State, Lanes]
 
 
 @inlined
-def sift(mode: np.ndarray, knots: np.ndarray, starts: np.ndarray, longest: int) -> Mask:
-    """Subtract the envelopes' mean from `mode` in the lanes that have three extrema, and return those."""
-    blocks = _find_knots(mode, knots, starts, longest)
-    first, last = load(mode, 0), load(mode, len(mode) - 1)
-    zero, end, closing = filled(first, 0), filled(first, len(mode) - 1), RECORD * blocks
-    upper_start, two_peaks = _end_knot(knots, range(UPPER, closing, RECORD), zero, first, ONE)
-    lower_start, two_troughs = _end_knot(knots, range(LOWER, closing, RECORD), zero, first, -ONE)
-    oscillates = two_peaks | two_troughs
-    if not any_lane(oscillates):
-        return oscillates
-    upper_end, _ = _end_knot(knots, range(closing - RECORD + UPPER, -1, -RECORD), end, last, ONE)
-    lower_end, _ = _end_knot(knots, range(closing - RECORD + LOWER, -1, -RECORD), end, last, -ONE)
-    store(knots, closing + UPPER, end)
-    store(knots, closing + UPPER + 1, upper_end)
-    store(knots, closing + LOWER, end)
-    store(knots, closing + LOWER + 1, lower_end)
+def _settle(
+    newest: State, knots: np.ndarray, starts: np.ndarray, side: int, blocks: int, knots_ahead: int, at_most: int
+) -> tuple[State, State, int]:
+    """Go back until every lane has passed `knots_ahead` knots and `at_most` blocks are left.
 
-    upper = (zero, upper_start, filled(first, NATURAL_END), zero)
-    lower = (zero, lower_start, filled(first, NATURAL_END), zero)
-    for row in range(0, closing + 1, RECORD):
-        upper = _eliminate(upper, knots, row + UPPER)
-        lower = _eliminate(lower, knots, row + LOWER)
+    Returns the envelope's knot and cubic there, and how many blocks are left.
+    """
+    zero = filled(newest[0], 0)
+    knot, piece, passed = (newest[0], newest[1], zero), (zero, zero, zero, zero, zero), zero
+    while blocks > 0 and (blocks > at_most or any_lane(passed < knots_ahead)):
+        blocks -= 1
+        knot, upcoming = _substitute(knot, knots, RECORD * blocks + side)
+        piece, _ = _envelope(piece, upcoming, filled(zero, starts[blocks]))
+        passed = where(upcoming[0] > knot[0], passed + ONE, passed)
+    return knot, piece, blocks
 
-    weight, time = where(oscillates, filled(first, HALF), zero), end
-    upper_knot, lower_knot = (end, upper_end, zero), (end, lower_end, zero)
-    upper_piece = lower_piece = (zero, zero, zero, zero, zero)
-    i, block = len(mode) - 1, blocks
-    while block >= 0:
-        upper_knot, next_upper = _substitute(upper_knot, knots, RECORD * block + UPPER)
-        lower_knot, next_lower = _substitute(lower_knot, knots, RECORD * block + LOWER)
-        start = starts[block]
+
+@inlined
+def _subtract_envelopes(
+    mode: np.ndarray, knots: np.ndarray, starts: np.ndarray, blocks: int, upper: State, lower: State, weight: Lanes
+) -> None:
+    """Over the first `blocks` blocks, from each envelope's knot and cubic at their end."""
+    (upper_knot, upper_piece), (lower_knot, lower_piece) = upper, lower
+    i = starts[blocks] - 1
+    time = filled(weight, i)
+    while blocks > 0:
+        blocks -= 1
+        upper_knot, next_upper = _substitute(upper_knot, knots, RECORD * blocks + UPPER)
+        lower_knot, next_lower = _substitute(lower_knot, knots, RECORD * blocks + LOWER)
+        start = starts[blocks]
         while True:
             upper_piece, above = _envelope(upper_piece, next_upper, time)
             lower_piece, below = _envelope(lower_piece, next_lower, time)
@@ -178,62 +199,61 @@ def sift(mode: np.ndarray, knots: np.ndarray, starts: np.ndarray, longest: int) 
             i, time = i - 1, time - ONE
             if i < start:
                 break
-        block -= 1
-    store(mode, 0, first - weight * (upper_start + lower_start))
+
+
+@inlined
+def sift(mode: np.ndarray, knots: np.ndarray, starts: np.ndarray, longest: int) -> Mask:
+    """Subtract the envelopes' mean from `mode` in the lanes that have three extrema, and return those."""
+    upper_start, lower_start, oscillates = _left_end(mode, longest)
+    if not any_lane(oscillates):
+        return oscillates
+    end, scan, zero = len(mode) - 1, _begin_scan(mode), filled(upper_start, 0)
+    weight = where(oscillates, filled(zero, HALF), zero)
+    upper = (zero, upper_start, filled(zero, NATURAL_END), zero)
+    lower = (zero, lower_start, filled(zero, NATURAL_END), zero)
+    blocks = 0
+    while scan[0] < end:
+        # A lane with few knots holds the window open, and doubling it keeps the work linear.
+        full = 2 * blocks + WINDOW_BLOCKS
+        while scan[0] < end and blocks < full:
+            starts[blocks] = scan[0]
+            scan, peak, trough = _scan_block(mode, scan, longest)
+            upper = _eliminate(upper, peak, knots, RECORD * blocks + UPPER)
+            lower = _eliminate(lower, trough, knots, RECORD * blocks + LOWER)
+            blocks += 1
+        knots_ahead = KNOTS_AHEAD
+        if scan[0] == end:
+            upper = _close(upper, knots, RECORD * blocks + UPPER, scan[3], scan[2], ONE)
+            lower = _close(lower, knots, RECORD * blocks + LOWER, scan[3], scan[2], -ONE)
+            starts[blocks], starts[blocks + 1] = end, end + 1
+            blocks, knots_ahead = blocks + 1, 0
+        # Peaks and troughs alternate, so the lower envelope has passed as many knots, give or take one.
+        upper_knot, upper_piece, settled = _settle(upper, knots, starts, UPPER, blocks, knots_ahead, blocks)
+        lower_knot, lower_piece, _ = _settle(lower, knots, starts, LOWER, blocks, 0, settled)
+        _subtract_envelopes(mode, knots, starts, settled, (upper_knot, upper_piece), (lower_knot, lower_piece), weight)
+        blocks -= settled
+        for block in range(blocks):
+            starts[block] = starts[settled + block]
+        for row in range(RECORD * blocks):
+            store(knots, row, load(knots, RECORD * settled + row))
+    store(mode, 0, load(mode, 0) - weight * (upper_start + lower_start))
     return oscillates
 
 
 @inlined
-def extract_mode(
-    residue: np.ndarray, mode: np.ndarray, knots: np.ndarray, starts: np.ndarray, imf: int, siftings: int
+def remove_mode(
+    residue: np.ndarray, mode: np.ndarray, knots: np.ndarray, starts: np.ndarray, longest: int, siftings: int
 ) -> None:
-    """Move IMF number `imf` from `residue` into `mode`. It is zero in a lane that has run out of extrema."""
+    """Take the fastest IMF out of `residue`, in the lanes that have not run out of extrema.
+
+    `residue` has one row more than `mode`, which becomes 1 in those lanes and 0 in the others.
+    """
     for i in range(len(mode)):
         store(mode, i, load(residue, i))
-    # Blocks of one length beat slightly longer ones whose ends the processor cannot predict.
-    longest = 2 << min(imf, 16)
     zero = filled(load(mode, 0), 0)
     has_mode = zero > zero
     for _ in range(siftings):
         has_mode = has_mode | sift(mode, knots, starts, longest)
     for i in range(len(mode)):
-        value = where(has_mode, load(mode, i), zero)
-        store(mode, i, value)
-        store(residue, i, load(residue, i) - value)
-
-
-@njit(cache=True, nogil=True, error_model="numpy")
-def sum_trials(
-    segments: np.ndarray,
-    noise: np.ndarray,
-    siftings: int,
-    residue: np.ndarray,
-    mode: np.ndarray,
-    knots: np.ndarray,
-    starts: np.ndarray,
-    sums: np.ndarray,
-) -> None:
-    """Add every trial's IMFs into `sums` (segments, imfs, points). `noise` is (points, trials).
-
-    Lanes are filled across segments. Spare lanes repeat a trial, and are left out of the sum.
-    This lives beside the sifting because Numba's cache only notices changes to this file.
-    """
-    points, trials = noise.shape
-    quads_each = -(-trials // QUAD)
-    quads = len(segments) * quads_each
-    for start in range(0, quads, LANES // QUAD):
-        for lane in range(0, LANES, QUAD):
-            segment, quad = divmod(min(start + lane // QUAD, quads - 1), quads_each)
-            for i in range(points):
-                for k in range(QUAD):
-                    residue[i, lane + k] = segments[segment, i] + noise[i, min(quad * QUAD + k, trials - 1)]
-        for imf in range(sums.shape[1]):
-            extract_mode(residue, mode, knots, starts, imf, siftings)
-            for slot in range(min(LANES // QUAD, quads - start)):
-                segment, quad = divmod(start + slot, quads_each)
-                lane, total = slot * QUAD, sums[segment, imf]
-                for spare in range(trials - quad * QUAD, QUAD):
-                    for i in range(points):
-                        mode[i, lane + spare] = 0
-                for i in range(points):
-                    total[i] += (mode[i, lane] + mode[i, lane + 1]) + (mode[i, lane + 2] + mode[i, lane + 3])
+        store(residue, i, load(residue, i) - where(has_mode, load(mode, i), zero))
+    store(residue, len(mode), where(has_mode, filled(zero, 1), zero))

@@ -6,9 +6,12 @@ import tarfile
 from datetime import UTC, datetime
 from pathlib import Path
 
+import numpy as np
 import pytest
 
-from bearing_core import load_model
+from bearing_core import load_model, open_dataset
+from bearing_core.lives.measuring import measure_files
+from bearing_core.monitoring.prediction import plan_for
 from bearing_core.operations.cycle import run_cycle
 from bearing_core.operations.delivery import deliver
 from bearing_core.operations.receivers import Receiver
@@ -42,6 +45,18 @@ def test_it_lists_predicts_and_promotes(old):
 def test_its_cached_features_are_not_decomposed_again(old, monkeypatch):
     monkeypatch.setattr("bearing_core.signals.eemd.eemd", lambda *_, **__: pytest.fail("it decomposed again"))
     assert load_model(old / "store").predict(old / "data")["snapshots"].sum() == 276
+
+
+@pytest.mark.parametrize("old", ["waveforms"], indirect=True)
+def test_its_model_gets_the_features_that_it_was_trained_on(old):
+    store, dataset = open_store(str(old / "store")), open_dataset(old / "data")
+    model = read_model(store, min(run.name for run in (old / "store/runs").iterdir()))
+    plan = plan_for(store, model, dataset)[0]
+    then = measure_files(store, plan, plan.files[:8], run_id="now")
+    now = measure_files(open_store(str(old / "empty"), create=True), plan, plan.files[:8], run_id="now")
+    assert "now" not in then.decomposed_by and set(now.decomposed_by) == {"now"}
+    for name in ("denoised", "imfs"):
+        np.testing.assert_allclose(now.values[name], then.values[name], rtol=1e-3, atol=1e-5)
 
 
 def test_a_model_is_written_with_all_that_was_read(old):

@@ -8,7 +8,9 @@ from bearing_core.domain.bearing import Bearing
 from bearing_core.domain.snapshot import Snapshot
 from bearing_core.extractors.denoised import DENOISED
 from bearing_core.extractors.imfs import IMFS
-from bearing_core.extractors.settings import EemdSettings, Recipe
+from bearing_core.extractors.settings import FULL_RATE_VERSION, EemdSettings, Recipe
+from bearing_core.signals.selection import denoise
+from bearing_core.store.codec import digest
 
 
 def measure(signal, *, rate=1000, **changes):
@@ -16,7 +18,8 @@ def measure(signal, *, rate=1000, **changes):
         **{"eemd": EemdSettings(trials=4), "imf_choice": "first", "sample_rate": 1000, "hop": 1024} | changes
     )
     given = Snapshot({"main": np.float32(signal)}, rate), Bearing("b", "b"), recipe
-    return SimpleNamespace(long_segments=DENOISED(*given), imf_segments=IMFS(*given))
+    keys = [digest(each.arguments(*given)) for each in (DENOISED, IMFS)]
+    return SimpleNamespace(long_segments=DENOISED(*given), imf_segments=IMFS(*given), keys=keys)
 
 
 def tone(hz, rate=1000, points=4096):
@@ -32,9 +35,30 @@ def test_both_feature_sets_have_a_row_for_each_segment(points, long, short):
 def test_columns_hold_what_their_names_say():
     signal = np.float32(np.random.default_rng(0).normal(size=4096))
     features = measure(signal)
-    second_imf = eemd(signal[1024:2048], trials=4)[1]
+    second_imf = eemd(signal, trials=4)[1, 1024:2048]
     assert features.imf_segments[1, IMFS.columns.index("imf2_std")] == pytest.approx(second_imf.std())
     assert features.long_segments[0, DENOISED.columns.index("raw_peak_to_peak")] == pytest.approx(np.ptp(signal))
+
+
+def test_a_short_segment_outside_the_long_ones_is_decomposed_on_its_own():
+    signal = np.float32(np.random.default_rng(0).normal(size=9500))
+    found = measure(signal, hop=256).imf_segments[:, IMFS.columns.index("imf4_std")]
+    for start in (0, 3072, 4096, 7168):
+        long = start // 4096 * 4096
+        cut = eemd(signal[long : long + 4096], trials=4)[3, start - long :][:1024]
+        assert found[start // 256] == pytest.approx(cut.std())
+    for start in (3328, 3840, 7424, 8448):
+        assert found[start // 256] == pytest.approx(eemd(signal[start : start + 1024], trials=4)[3].std())
+
+
+def test_the_full_rate_recipe_decomposes_each_segment_and_has_its_own_cache_keys():
+    signal = np.float32(np.random.default_rng(0).normal(size=4096))
+    full, lowered = measure(signal, version=FULL_RATE_VERSION), measure(signal)
+    own = eemd(signal[1024:2048], trials=4, full_rate=True)[3]
+    assert full.imf_segments[1, IMFS.columns.index("imf4_std")] == pytest.approx(own.std())
+    denoised = denoise(eemd(signal, trials=4, full_rate=True)[:-1], signal.astype(float))
+    assert full.long_segments[0, DENOISED.columns.index("denoised_std")] == pytest.approx(denoised.std())
+    assert not set(full.keys) & set(lowered.keys)
 
 
 def test_the_papers_choice_follows_a_slow_tone():

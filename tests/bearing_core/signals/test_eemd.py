@@ -2,6 +2,7 @@ import os
 import platform
 import subprocess
 import sys
+import threading
 
 import numpy as np
 import pytest
@@ -11,6 +12,8 @@ from hypothesis.extra.numpy import arrays
 from PyEMD import EEMD, EMD
 
 from bearing_core import InputError, eemd
+from bearing_core.signals import ensemble
+from bearing_core.signals.lanes import LANES
 
 SIGNALS = np.random.default_rng(0).normal(size=(5, 301)).cumsum(axis=1)
 
@@ -61,6 +64,49 @@ def test_the_seed_changes_the_result_and_later_imfs_do_not():
     np.testing.assert_array_equal(eemd(SIGNALS, imfs=4)[:, :4], eemd(SIGNALS)[:, :4])
 
 
+@pytest.mark.parametrize(("signals", "trials", "workers"), [(1, 100, 2), (1, 100, 64), (5, 7, 3), (5, 100, 4)])
+def test_workers_share_the_trials_and_change_nothing(monkeypatch, signals, trials, workers):
+    alone, shares, sum_quads = eemd(SIGNALS[:signals], trials=trials), [], ensemble._sum_quads
+    together = threading.Barrier(min(workers, -(-signals * -(-trials // 4) * 4 // LANES)), timeout=60)
+    monkeypatch.setattr(ensemble, "_sum_quads", lambda *given: (shares.append(together.wait()), sum_quads(*given)))
+    np.testing.assert_array_equal(eemd(SIGNALS[:signals], trials=trials, workers=workers), alone)
+    assert len(shares) == together.parties > 1
+
+
+def test_many_short_signals_can_be_asked_for():
+    assert eemd(SIGNALS.T[:, None, :], trials=2).shape == (301, 1, 10, 5)
+
+
+@pytest.mark.parametrize("options", [{"noise": 0}, {"trials": 1}, {"siftings": 13}])
+def test_the_rate_is_kept_where_residues_need_not_slow_by_octaves(options):
+    np.testing.assert_array_equal(eemd(SIGNALS, **options), eemd(SIGNALS, full_rate=True, **options))
+
+
+def test_an_imf_that_no_trial_has_is_zero_at_a_lower_rate_too():
+    rising = np.linspace(1, 2, 30_001) ** 2
+    lowered, full = (eemd(rising, trials=8, noise=0.05, imfs=12, full_rate=full) for full in (False, True))
+    assert lowered[:5].any(axis=1).all()
+    assert not lowered[9:-1].any() and not full[9:-1].any()
+
+
+@pytest.mark.parametrize(("file", "points"), [(1, 4096), (120, 4095), (150, 2560), (120, 1001), (150, 10_001)])
+def test_lower_rates_change_real_imfs_no_more_than_a_seed_does(real_data, file, points):
+    path = real_data / f"xjtu-sy/35Hz12kN/Bearing1_3/{file}.csv"
+    segments = np.loadtxt(path, delimiter=",", skiprows=1, max_rows=points).T
+    lowered, full, reseeded = eemd(segments), eemd(segments, full_rate=True), eemd(segments, full_rate=True, seed=1)
+    assert not np.array_equal(lowered, full)
+    for channel, imf in np.ndindex(2, 8):
+        at = channel, imf
+        assert correlation(lowered[at], full[at]) > correlation(reseeded[at], full[at]) - 0.02
+    # An end holds less than a cycle of a slow IMF, so there the error is measured against the IMF's size.
+    for end in (slice(1), slice(64), slice(-64, None), slice(-1, None)):
+        ours, seeds = (
+            np.sqrt(np.mean(((other - full) / full.std(axis=-1, keepdims=True).clip(1e-9))[:, :8, end] ** 2))
+            for other in (lowered, reseeded)
+        )
+        assert ours < seeds + 0.02
+
+
 def test_a_constant_is_all_residue():
     np.testing.assert_array_equal(eemd(np.full(50, 0.1)), [*np.zeros((9, 50)), np.full(50, 0.1)])
 
@@ -78,6 +124,9 @@ def test_short_clipped_and_stepped_signals_stay_bounded(signal, noise):
         (np.ones(9, complex), {}, "real numbers"),
         (np.zeros(2**21 + 1), {}, "2,097,152"),
         (SIGNALS, {"trials": 0}, "trials"),
+        (np.ones((4096, 4)), {}, "signal.T"),
+        (np.ones((3, 500, 1)), {}, "time is the last axis"),
+        (SIGNALS, {"workers": 0}, "workers"),
         (SIGNALS, {"noise": -1}, "noise"),
         (SIGNALS, {"engine": "fast"}, "engine"),
     ],
@@ -94,9 +143,9 @@ def test_the_reference_engine_gives_the_same_rows():
 
 
 def test_the_cuda_kernel_matches_the_cpu_in_the_simulator(tmp_path):
-    signals, options = SIGNALS[:3, :90], {"trials": 5, "imfs": 5, "siftings": 3}
+    signals, options = SIGNALS[:3, :260], {"trials": 3, "imfs": 5, "siftings": 2}
     # So little memory that the three segments need two batches.
-    small_card = "setattr(__import__('bearing_core.signals.cuda').signals.cuda, '_free_bytes', lambda: 1.2e5)"
+    small_card = "setattr(__import__('bearing_core.signals.cuda').signals.cuda, '_free_bytes', lambda: 3e5)"
     call = f"{small_card} or eemd(x, device='cuda', **{options})"
     found = in_another_process(tmp_path, signals, call, NUMBA_ENABLE_CUDASIM="1")
     np.testing.assert_allclose(found, eemd(signals, **options), atol=1e-4)

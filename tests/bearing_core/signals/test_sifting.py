@@ -40,7 +40,7 @@ def noise(points, smoothing=1):
     return (signals / signals.std()).astype(np.float32)
 
 
-@pytest.mark.parametrize(("points", "smoothing"), [(64, 1), (1023, 1), (4096, 1), (1000, 12), (4097, 40)])
+@pytest.mark.parametrize(("points", "smoothing"), [(64, 1), (1023, 1), (4096, 1), (1000, 12), (4097, 40), (20_000, 4)])
 def test_one_sifting_matches_scipy_given_the_same_knots(points, smoothing):
     signals = noise(points, smoothing)
     expected = [x - (upper_envelope(x) - upper_envelope(-x)) / 2 for x in signals.astype(float)]
@@ -51,6 +51,13 @@ def test_a_lane_depends_on_neither_its_neighbours_nor_the_blocks():
     signals = noise(500, 9)
     others = np.vstack([signals[:1], noise(500)[1:]])
     np.testing.assert_array_equal(sift_once(signals, 2)[0], sift_once(others, 500)[0])
+
+
+def test_windows_leave_no_trace():
+    signals = noise(20_000)
+    # A lane with no knots holds the first window open to the end.
+    whole = sift_once(np.vstack([signals[:-1], np.zeros((1, 20_000))]))
+    np.testing.assert_array_equal(sift_once(signals)[:-1], whole[:-1])
 
 
 def test_a_plateau_is_one_extremum():
