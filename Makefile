@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALLED := .venv/.installed
 
-.PHONY: install demo test lint accuracy bench bench-scale
+.PHONY: install demo test lint accuracy public-model bench bench-scale
 
 install: $(INSTALLED)
 
@@ -25,6 +25,9 @@ lint: $(INSTALLED)
 
 accuracy: $(INSTALLED)
 	$(BIN)/python -m benchmarks.accuracy $(PARTS)
+
+public-model: $(INSTALLED)
+	$(BIN)/python -m benchmarks.accuracy public_model
 
 bench: $(INSTALLED)
 	$(BIN)/python -m benchmarks.kernels

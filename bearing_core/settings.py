@@ -37,7 +37,9 @@ class PromotionSettings(Strict):
     """When a new model replaces the champion."""
 
     tolerance: float = Field(0.1, ge=0)
-    """How much higher its out-of-fold log time error may be. 0.1 is about 10% in time left."""
+    """How far its out-of-fold log time error may be over the best champion's. 0.1 is about 10% in time left."""
+    diagnosis_tolerance: float = Field(0.05, ge=0, le=1)
+    """How much lower its classifier's out-of-fold accuracy may be."""
 
 
 class Settings(Strict):

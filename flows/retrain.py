@@ -66,9 +66,7 @@ def retrain(
             inputs_key=key,
         )
         cluster.gather("report", [published])
-        summary = cluster.submit(
-            promote_model, fleet=fleet, champion=champion, tolerance=settings.promotion.tolerance
-        ).result()
+        summary = cluster.submit(promote_model, fleet=fleet, champion=champion, settings=settings.promotion).result()
     artifacts.publish_run(opened, summary)
     return summary
 

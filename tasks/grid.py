@@ -46,17 +46,14 @@ def _score(fleet: Fleet, settings: Settings, with_diagnosis: bool) -> Score:
 
 
 def _log_time_error(fleet: Fleet, settings: Settings) -> float:
-    from bearing_core.rul.evaluation import evaluate
-    from bearing_core.rul.fitting import train_network
-    from bearing_core.rul.plan import plan_networks
+    from bearing_core.rul.evaluation import train_and_evaluate
 
     histories = fleet.histories()
     if settings.evaluation.protocol == "leave_one_out":  # a grid selects, so even then no test bearing takes part
         allowed = training_bearings(history.life.bearing for history in histories)
         histories = [history for history in histories if history.life.bearing.id in allowed]
-    plan = plan_networks(histories, settings.rul, protocol=settings.evaluation.protocol, seed=settings.seed)
-    networks = [train_network(job, histories, settings.rul) for job in plan.jobs]
-    return fmean(evaluate(plan, networks, histories, settings.rul).out_of_fold.values())
+    result = train_and_evaluate(histories, settings.rul, protocol=settings.evaluation.protocol, seed=settings.seed)
+    return fmean(result.out_of_fold.values())
 
 
 def _diagnosis_accuracy(fleet: Fleet, settings: Settings) -> float:

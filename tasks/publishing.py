@@ -2,7 +2,7 @@
 
 from bearing_core import filesystem
 from bearing_core.recordings.dataset import DataFacts
-from bearing_core.settings import Settings
+from bearing_core.settings import PromotionSettings, Settings
 from bearing_core.store.champions import Champion
 from bearing_core.store.codec import to_json
 from bearing_core.store.runs import SUMMARY, Summary, read_summary, run_folder
@@ -63,12 +63,12 @@ def publish_run(
 
 
 @step
-def promote_model(fleet: Fleet, champion: Champion | None, tolerance: float) -> Summary:
+def promote_model(fleet: Fleet, champion: Champion | None, settings: PromotionSettings) -> Summary:
     """Let the run challenge the champion, and record the decision in its summary."""
     from bearing_core.retraining.promotion import challenge
 
     summary = read_summary(fleet.store, fleet.run_id)
-    decision = challenge(fleet.store, summary, champion, tolerance=tolerance)
+    decision = challenge(fleet.store, summary, champion, settings)
     summary["promoted"], summary["promotion_reason"] = decision.promoted, decision.reason
     run_folder(fleet.store, fleet.run_id).write_json(SUMMARY, summary)
     return summary

@@ -42,6 +42,12 @@ class BearingState:
     rul_low_seconds: float | None = None
     rul_high_seconds: float | None = None
     rul_basis: str | None = None
+    limit_seconds: float | None = None
+    limit_low_seconds: float | None = None
+    limit_high_seconds: float | None = None
+    limit_indicator: str | None = None
+    limit_value: float | None = None
+    act_by: str | None = None
 
     @property
     def is_faulty(self) -> bool:

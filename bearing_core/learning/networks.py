@@ -18,6 +18,13 @@ Module = TypeVar("Module", bound=nn.Module)
 _TURN = threading.RLock()
 
 
+class Learner(nn.Module):
+    """A module that knows its own loss, which may then depend on its weights."""
+
+    def loss(self, inputs: torch.Tensor, *targets: torch.Tensor) -> torch.Tensor:
+        raise NotImplementedError
+
+
 def restore(build: Callable[[], Module], weights: Mapping[str, np.ndarray]) -> Module:
     """The module that `train` fitted: on the CPU, in evaluation mode, with no gradients."""
     with _TURN, torch.random.fork_rng(devices=[]):

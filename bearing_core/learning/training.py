@@ -9,27 +9,31 @@ import numpy as np
 import torch
 from lightning.pytorch import LightningModule, Trainer
 from lightning.pytorch.plugins.environments import LightningEnvironment
+from lightning.pytorch.utilities.types import OptimizerLRScheduler
 from torch import nn
 
 from bearing_core.domain.errors import BearingError
-from bearing_core.learning.networks import Weights, isolated
+from bearing_core.learning.networks import Learner, Weights, isolated
 
 
 def train(
     build: Callable[[], nn.Module],
-    loss: Callable[..., torch.Tensor],
+    loss: Callable[..., torch.Tensor] | None,
     tensors: Sequence[np.ndarray],
     *,
     steps: int,
     batch_size: int,
     learning_rate: float,
     weight_decay: float = 0.0,
+    anneal: bool = False,
     seed: int,
 ) -> Weights:
     """Fit `build()` with AdamW on `steps` shuffled batches, and return its weights.
 
     `tensors` are arrays with one row an example, the network's input first. Each step minimises
-    `loss(module(first), *others)`. Floats become float32. A CUDA GPU is used where torch sees one.
+    `loss(module(first), *others)`, or with no `loss` a `Learner`'s own. Floats become float32.
+    With `anneal` the learning rate falls to zero along a cosine.
+    A CUDA GPU is used where torch sees one.
     """
     gpu = torch.cuda.is_available()
     with isolated(), _silenced(), torch.random.fork_rng(devices=[0] if gpu else []):
@@ -46,7 +50,7 @@ def train(
         )
         # Lightning has no switch for this: its handlers would take SIGTERM away from the worker.
         trainer._signal_connector.register_signal_handlers = lambda: None  # type: ignore[method-assign]
-        trainer.fit(_Task(module, loss, learning_rate, weight_decay), _batches(data, batch_size, seed))
+        trainer.fit(_Task(module, loss, learning_rate, weight_decay, anneal), _batches(data, batch_size, seed))
     weights = {name: value.cpu().numpy() for name, value in module.state_dict().items()}
     if not all(np.isfinite(value).all() for value in weights.values()):
         raise BearingError("a network's training diverged: lower its learning rate")
@@ -55,21 +59,34 @@ def train(
 
 class _Task(LightningModule):
     def __init__(
-        self, module: nn.Module, loss: Callable[..., torch.Tensor], learning_rate: float, weight_decay: float
+        self,
+        module: nn.Module,
+        loss: Callable[..., torch.Tensor] | None,
+        learning_rate: float,
+        weight_decay: float,
+        anneal: bool,
     ) -> None:
         super().__init__()
         self.module = module
         self.loss = loss
         self.learning_rate = learning_rate
         self.weight_decay = weight_decay
+        self.anneal = anneal
 
     def training_step(self, batch: list[torch.Tensor]) -> torch.Tensor:
+        if self.loss is None:
+            assert isinstance(self.module, Learner)
+            return self.module.loss(*batch)
         return self.loss(self.module(batch[0]), *batch[1:])
 
-    def configure_optimizers(self) -> torch.optim.Optimizer:
-        return torch.optim.AdamW(
+    def configure_optimizers(self) -> OptimizerLRScheduler:
+        optimizer = torch.optim.AdamW(
             self.module.parameters(), lr=self.learning_rate, weight_decay=self.weight_decay, fused=True
         )
+        if not self.anneal:
+            return optimizer
+        schedule = torch.optim.lr_scheduler.CosineAnnealingLR(optimizer, self.trainer.max_steps)
+        return {"optimizer": optimizer, "lr_scheduler": {"scheduler": schedule, "interval": "step"}}
 
 
 def _batches(data: list[torch.Tensor], size: int, seed: int) -> Iterator[list[torch.Tensor]]:

@@ -14,9 +14,11 @@ from bearing_core.domain.state import BearingState
 from bearing_core.health.limits import iso_zone
 from bearing_core.health.machines import hear_neighbours
 from bearing_core.health.settings import HealthSettings
-from bearing_core.monitoring.advice import advise
+from bearing_core.monitoring.advice import act_by, advise
 from bearing_core.monitoring.explanation import explain
 from bearing_core.monitoring.silence import after_silence, allowed_silence
+from bearing_core.rul.crossing import next_crossing
+from bearing_core.rul.public import shipped
 from bearing_core.store.models import Model
 
 TIME_LEFT = ("life_fraction", "rul_seconds", "rul_low_seconds", "rul_high_seconds", "rul_basis")
@@ -28,7 +30,7 @@ class Outlook:
 
     history: History
     time_left: pd.DataFrame | None
-    """One row a snapshot. None if the model, or this kind of recording, has no remaining life."""
+    """One row a snapshot. None where nothing can be said: with no model of the site's own, outside an episode."""
     state: BearingState
 
 
@@ -52,7 +54,7 @@ def as_of_newest(outlooks: dict[str, Outlook]) -> dict[str, Outlook]:
 
 
 def judge(history: History, model: Model | None) -> Outlook:
-    """Health, fault and time left. Only the last needs a model."""
+    """Health, fault and time left. Without a model that has a remaining life, the shipped one gives the last."""
     life, health = history.life, history.health
     misfit = model.misfit(life) if model else None
     model = None if misfit else model
@@ -62,9 +64,9 @@ def judge(history: History, model: Model | None) -> Outlook:
     if heard_from and verdict.fault:
         verdict = replace(verdict, fault="uncertain", reason=f"What it shows probably comes from {heard_from}.")
         verdict = replace(verdict, stack_fault=None, stack_probability=None)
-    time_left = None
-    if model and model.rul and is_usable and life.bearing.life != "none" and not heard_from:
-        time_left = model.rul.predict(model.with_its_columns(history), past_episodes=False)
+    has_future = is_usable and life.bearing.life != "none"
+    time_left = _time_left(history, model) if has_future and not heard_from else None
+    crossing = next_crossing(history) if has_future and life.bearing.life == "running" else None
     velocities = [value for name in life.velocity_columns if (value := _cell(life.features, name, newest)) is not None]
     iso_class = life.bearing.iso_class
     state = BearingState(
@@ -97,7 +99,22 @@ def judge(history: History, model: Model | None) -> Outlook:
         stack_probability=verdict.stack_probability,
         **{name: _cell(time_left, name, -1) for name in TIME_LEFT},
     )
-    return Outlook(history, time_left, replace(state, advice=advise(state)))
+    if crossing:
+        state = replace(
+            state,
+            limit_seconds=crossing.forecast.seconds,
+            limit_low_seconds=crossing.forecast.low_seconds,
+            limit_high_seconds=crossing.forecast.high_seconds,
+            limit_indicator=crossing.indicator,
+            limit_value=crossing.limit,
+        )
+    return Outlook(history, time_left, replace(state, act_by=act_by(state), advice=advise(state)))
+
+
+def _time_left(history: History, model: Model | None) -> pd.DataFrame | None:
+    if model and model.rul:
+        return model.rul.predict(model.with_its_columns(history), past_episodes=False)
+    return shipped().predict(history)
 
 
 def without_old_segments(history: History) -> History:

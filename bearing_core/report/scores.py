@@ -48,7 +48,7 @@ def rul_by_bearing(scores: Mapping[str, Any]) -> list[Row]:
 
 
 def halfway_rows(scores: Mapping[str, Any]) -> list[Row]:
-    """The scores that are taken half way from alarm to failure."""
+    """The scores that are taken half way through the last episode."""
     return [
         {
             "Half way to failure": name,

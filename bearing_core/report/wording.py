@@ -12,8 +12,9 @@ NOTHING = "–"
 BASELINES = {
     "constant": "Constant 0.5",
     "time_only": "Time since watch",
-    "curve": "Curve alone",
+    "curve": "Regression alone",
     "network": "Network alone",
+    "public": "Shipped model",
 }
 SIMULATED = "Simulated data: this shows that the system works, not how accurate it is."
 
@@ -34,7 +35,7 @@ def fleet_rows(states: Mapping[str, BearingState]) -> list[Row]:
 def state_row(state: BearingState) -> Row:
     low, middle, high = (state.rul_low_seconds, state.rul_seconds, state.rul_high_seconds)
     is_timed = state.life == "running" and low is not None and middle is not None and high is not None
-    basis = " (fleet life)" if state.rul_basis == "fleet_life" else ""
+    basis = {"fleet_life": " (fleet life)", "public_lives": " (test rigs)"}.get(state.rul_basis or "", "")
     zone = f" (zone {state.iso_zone})" if state.iso_zone else ""
     start = (
         (state.alarm_time, state.alarm_snapshot)
@@ -49,6 +50,7 @@ def state_row(state: BearingState) -> Row:
         "mm/s": number(state.velocity_mm_s, 1) + zone,
         "Time left": f"{duration(middle or 0)}{basis}" if is_timed else NOTHING,
         "80% interval": f"{duration(low or 0)} to {duration(high or 0)}" if is_timed else NOTHING,
+        "Act by": when(state.act_by, None) if state.act_by else NOTHING,
         "Last heard": NOTHING if state.snapshot is None else when(state.time, state.snapshot),
     }
 

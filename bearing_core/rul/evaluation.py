@@ -8,12 +8,14 @@ from typing import Any
 import pandas as pd
 
 from bearing_core.domain.life import History
+from bearing_core.rul.answers import interval
 from bearing_core.rul.calibration import Calibrator
-from bearing_core.rul.inputs import feature_table
+from bearing_core.rul.kinds import kind_of
 from bearing_core.rul.model import RulModel
-from bearing_core.rul.monotonicity import rank_features
 from bearing_core.rul.network import Network
-from bearing_core.rul.plan import MOST_FOLDS, Fold, Plan, unit_groups
+from bearing_core.rul.plan import MOST_FOLDS, Fold, Plan, Protocol, plan_networks, unit_groups
+from bearing_core.rul.public import shipped
+from bearing_core.rul.regression import TIME_ONLY
 from bearing_core.rul.scores import (
     Scores,
     fraction_errors,
@@ -42,7 +44,8 @@ class RulResult:
     """Ready for JSON. `protocol`, `missed_alarms`, the mean of each score of `score_life`, and:
 
     - `bearings`: the same scores by bearing;
-    - `baselines`: `constant`, `time_only`, `curve` and `network`, each with its scores and its `bearings`;
+    - `baselines`: `constant`, `time_only`, `curve` (the regression), `network` and `public` (the shipped model), each
+      with its scores and its `bearings`;
     - `seeds`: `count`, the main scores' `spread` (standard deviation; None for one seed), and its `bearings`;
     - `network_weight`: the network's share of the stored model's blend;
     - `comparison`, if asked for: by method, `rmse`, `mae` and `bearings`.
@@ -57,7 +60,7 @@ def evaluate(plan: Plan, networks: Sequence[Network], histories: Sequence[Histor
     """Judge each fold of `plan`. `networks` are the results of its jobs, in any order."""
     lives = timelines(histories, settings)
     by_name = {history.life.bearing.id: history for history in histories}
-    calibrator = Calibrator(lives, networks, settings)
+    calibrator = Calibrator(lives, networks, settings, shipped().prior_for(life.life for life in lives.values()))
 
     def tabulate(model: RulModel, name: str) -> pd.DataFrame:
         return _beside_truth(model.predict(by_name[name]), lives[name])
@@ -98,8 +101,18 @@ def evaluate(plan: Plan, networks: Sequence[Network], histories: Sequence[Histor
         table=pd.concat([tables[name] for name in sorted(tables)], ignore_index=True),
         scores=scores,
         out_of_fold=out_of_fold,
-        monotonicity=rank_features([feature_table(life, denoise=settings.denoise) for life in training_lives]),
+        monotonicity=kind_of(settings).rank(training_lives),
     )
+
+
+def train_and_evaluate(
+    histories: Sequence[History], settings: RulSettings, *, protocol: Protocol, seed: int
+) -> RulResult:
+    """A run's whole remaining-life stage, in one process."""
+    from bearing_core.rul.fitting import train_network
+
+    plan = plan_networks(histories, settings, protocol=protocol, seed=seed)
+    return evaluate(plan, [train_network(job, histories, settings) for job in plan.jobs], histories, settings)
 
 
 def _beside_truth(predicted: pd.DataFrame, timeline: Timeline) -> pd.DataFrame:
@@ -110,11 +123,15 @@ def _beside_truth(predicted: pd.DataFrame, timeline: Timeline) -> pd.DataFrame:
 
 
 def _baselines(calibrator: Calibrator, fold: Fold, model: RulModel) -> dict[str, RulModel]:
-    return {
-        "time_only": calibrator.model(fold, network_weight=0.0, time_only=True),
-        "curve": calibrator.model(fold, network_weight=0.0),
+    curve = calibrator.model(fold, network_weight=0.0)
+    baselines = {
+        "time_only": calibrator.model(fold, network_weight=0.0, reads=TIME_ONLY),
+        "curve": curve,
         "network": calibrator.model(fold, network_weight=1.0),
     }
+    if prior := calibrator.prior:
+        baselines["public"] = replace(curve, regression=prior.regression, log_interval=interval(prior.log_errors))
+    return baselines
 
 
 def _single_seeds(calibrator: Calibrator, fold: Fold, model: RulModel) -> dict[str, RulModel]:

@@ -1,36 +1,53 @@
 """The two recurrent architectures, as torch modules. Both map (batch, window, inputs) to (batch,)."""
 
-from collections.abc import Callable
-from functools import partial
-
 import torch
 from torch import nn
+from torch.nn import functional
 
-from bearing_core.rul.inputs import TREND_INPUTS
+from bearing_core.learning.networks import Learner
 from bearing_core.rul.settings import RulSettings
 
-LINE_GAIN = 3.0
-"""The line learns this much faster, which leaves the recurrent layer only what a line cannot explain."""
+FAST = 3.0
+"""The gates and the line learn this much faster, which leaves the recurrent layer what a line cannot explain."""
+GATE_COST = 0.4
+"""What a nat of input costs against one life's loss."""
+FRACTION_WEIGHT = 40.0
 
 
-class SmallNetwork(nn.Module):
-    """A recurrent layer along time corrects a line through the newest trend. Gives the fraction's logit."""
+class SmallNetwork(Learner):
+    """A recurrent layer along time corrects a line through the newest inputs. Gives log(time left / clock).
 
-    def __init__(self, settings: RulSettings, inputs: int) -> None:
+    In training each input passes a gate and then gets noise, and an open gate has a cost (an information
+    bottleneck). So an input that tells the answer is read sharply, and one that only tells lives apart is shut out.
+    """
+
+    def __init__(self, settings: RulSettings, inputs: int, lives: int) -> None:
         super().__init__()
-        self.recurrent = _recurrent(settings, inputs, 2 * settings.hidden)
+        self.lives = lives
+        self.log_gates = nn.Parameter(torch.zeros(inputs))
+        self.recurrent = recurrent_layer(settings, inputs, 2 * settings.hidden)
         self.correction = nn.Linear(2 * settings.hidden, 1)
-        self.line = nn.Linear(TREND_INPUTS, 1)
+        self.line = nn.Linear(inputs, 1)
         nn.init.zeros_(self.line.weight)
 
     def forward(self, windows: torch.Tensor) -> torch.Tensor:
-        _, state = self.recurrent(windows)
-        last = state[0] if isinstance(state, tuple) else state  # (directions, batch, units)
-        correction = self.correction(last.transpose(0, 1).flatten(1))
-        return (LINE_GAIN * self.line(windows[:, -1, :TREND_INPUTS]) + correction)[:, 0]
+        share = torch.sigmoid(2 * FAST * self.log_gates)  # of the variance that passes
+        windows = windows * share.sqrt()
+        if self.training:
+            windows = windows + (1 - share).sqrt() * torch.randn_like(windows[:, :1])
+        return FAST * (self.line(windows[:, -1]) + self.correction(last_state(self.recurrent, windows)))[:, 0]
+
+    def loss(self, windows: torch.Tensor, *targets: torch.Tensor) -> torch.Tensor:
+        true, gone = targets
+        outputs = self(windows)
+        # The log error is largest in a life's last minutes. The fraction keeps the rest of the episode in view.
+        predicted, fraction = (torch.sigmoid(each - gone.clamp(min=1e-6).log()) for each in (outputs, true))
+        fit = functional.huber_loss(outputs, true) + FRACTION_WEIGHT * functional.mse_loss(predicted, fraction)
+        nats = functional.softplus(2 * FAST * self.log_gates).sum() / 2
+        return fit + GATE_COST * nats / self.lives
 
 
-class PaperNetwork(nn.Module):
+class PaperNetwork(Learner):
     """Paper A's Table 3, which steps through the features and takes the window as their input.
 
     Gives the life fraction, as the mean of one output a feature.
@@ -38,8 +55,8 @@ class PaperNetwork(nn.Module):
 
     def __init__(self, settings: RulSettings) -> None:
         super().__init__()
-        self.first = _recurrent(settings, settings.window, 650)
-        self.second = _recurrent(settings, 650, 300)
+        self.first = recurrent_layer(settings, settings.window, 650)
+        self.second = recurrent_layer(settings, 650, 300)
         last = nn.Linear(25, 1)
         nn.init.constant_(last.bias, 0.5)  # or its ReLU can be dead from the start
         self.head = nn.Sequential(nn.Linear(300, 25), nn.ReLU(), nn.Dropout(0.5), last, nn.ReLU())
@@ -48,13 +65,17 @@ class PaperNetwork(nn.Module):
         outputs, _ = self.second(self.first(windows.transpose(1, 2))[0])
         return self.head(outputs).mean(dim=(1, 2))
 
-
-def builder(settings: RulSettings, inputs: int) -> Callable[[], nn.Module]:
-    """What makes the untrained module that `settings` describe."""
-    return partial(PaperNetwork, settings) if settings.network == "paper" else partial(SmallNetwork, settings, inputs)
+    def loss(self, windows: torch.Tensor, *targets: torch.Tensor) -> torch.Tensor:
+        return functional.mse_loss(self(windows), targets[0])
 
 
-def _recurrent(settings: RulSettings, inputs: int, outputs: int) -> nn.RNNBase:
+def recurrent_layer(settings: RulSettings, inputs: int, outputs: int) -> nn.RNNBase:
     if settings.cell == "bilstm":
         return nn.LSTM(inputs, outputs // 2, batch_first=True, bidirectional=True)
     return (nn.LSTM if settings.cell == "lstm" else nn.RNN)(inputs, outputs, batch_first=True)
+
+
+def last_state(layer: nn.RNNBase, windows: torch.Tensor) -> torch.Tensor:
+    """(batch, outputs): each direction's state once it has read the whole window."""
+    _, state = layer(windows)
+    return (state[0] if isinstance(state, tuple) else state).transpose(0, 1).flatten(1)

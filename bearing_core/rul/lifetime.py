@@ -1,4 +1,4 @@
-"""Time left before the alarm, from how long the fleet's bearings last."""
+"""Time left outside an episode, from how long the fleet's bearings last."""
 
 from dataclasses import dataclass
 
@@ -8,6 +8,8 @@ USUAL_SHAPE, SHAPE_SPREAD = 10 / 9, 0.5
 """A log-normal prior about the classical Weibull slope of ball bearings. Without it, a few lives
 that happen to be alike would claim that all are."""
 SHAPE_BOUNDS = (0.2, 20.0)
+FLEET_FAILURES = 2
+"""For one operating condition, the whole fleet counts as this many failures."""
 
 
 @dataclass(frozen=True)
@@ -29,6 +31,12 @@ class Weibull:
         used = (np.maximum(ages, 0)[:, None] / self.scale_seconds) ** self.shape
         more = (self.failures + used) * np.expm1(-np.log1p(-quantiles) / self.failures)
         return self.scale_seconds * ((used + more) ** (1 / self.shape) - used ** (1 / self.shape))
+
+    def given(self, ages: np.ndarray, failed: np.ndarray) -> "Weibull":
+        """That of a part of this fleet, whose load or speed may make its lives longer or shorter."""
+        failures = FLEET_FAILURES + int(failed.sum())
+        used = FLEET_FAILURES + ((np.maximum(ages, 0) / self.scale_seconds) ** self.shape).sum()
+        return Weibull(self.shape, float(self.scale_seconds * (used / failures) ** (1 / self.shape)), failures)
 
 
 def fit_weibull(ages: np.ndarray, failed: np.ndarray) -> Weibull:

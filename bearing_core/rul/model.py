@@ -1,23 +1,20 @@
-"""The fitted remaining-life model, and the one path by which anything is predicted."""
+"""The model that a site's own failures make."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
-from scipy.special import expit
 
 from bearing_core.domain.life import History
-from bearing_core.rul.curve import Curve
-from bearing_core.rul.inputs import curve_inputs
+from bearing_core.rul.answers import QUANTILES, answer_table, with_interval
+from bearing_core.rul.inputs import trend_inputs
+from bearing_core.rul.kinds import kind_of
 from bearing_core.rul.lifetime import Weibull
-from bearing_core.rul.network import Network
-from bearing_core.rul.plan import condition_of
+from bearing_core.rul.network import Network, serving
+from bearing_core.rul.regression import Regression
 from bearing_core.rul.settings import RulSettings
 from bearing_core.rul.timeline import Timeline
-
-QUANTILES = np.array([0.1, 0.5, 0.9])
-LOGIT_LIMIT = 6.0
 
 
 @dataclass(frozen=True)
@@ -26,55 +23,39 @@ class RulModel:
 
     settings: RulSettings
     fleet: Weibull
-    curve: Curve
+    fleet_by_condition: dict[str, Weibull]
+    regression: Regression
     networks: dict[str, Network]
     """By operating condition, or one named "" for all."""
     network_weight: float
     """The networks' share of the blend."""
-    log_errors: tuple[float, ...]
-    """The 10%, 50% and 90% points of log(true / blended time left), on lives left out in turn."""
+    log_interval: tuple[float, float]
+    """The 10% and 90% points of log(true / predicted time left), on lives left out in turn."""
 
     def predict(self, history: History, *, past_episodes: bool = True) -> pd.DataFrame:
-        """One row a snapshot, each from that snapshot and those before it.
+        """An `answer_table`, each row from that snapshot and those before it.
 
-        `life_fraction` is NaN outside an episode and 1 at its start. `rul_seconds` is the median time left, inside
-        the 80% interval from `rul_low_seconds` to `rul_high_seconds`. `rul_basis` is `degradation` within an
-        episode, and else `fleet_life`. Without `past_episodes`, those that have ended are passed over.
+        `rul_basis` is `degradation` within an episode, and else `fleet_life`. Without `past_episodes`, those that
+        have ended are passed over.
         """
-        fraction = np.full(len(history.life), np.nan)
-        seconds = self.fleet.seconds_left(history.life.clock["age_seconds"].to_numpy(float), QUANTILES)
-        ended = history.episodes if past_episodes and self.settings.onset == "alarm" else []
-        for stop in {*(stop for _, stop in ended), len(fraction)}:
-            timeline = Timeline.of(history.until(stop), self.settings)
-            if (onset := timeline.onset) is None:
-                continue
-            rows = np.arange(onset, stop)
-            learnt = network_logits(self.networks, timeline, rows, self.settings) if self.network_weight else 0
-            logits = blend(self.curve.logits(curve_inputs(timeline)), learnt, self.network_weight)
-            fraction[rows] = expit(logits)
-            fraction[onset] = 1
-            # The odds of the fraction are time left over time gone.
-            seconds[rows] = timeline.clock_seconds[:, None] * np.exp(logits[:, None] + self.log_errors)
-        return pd.DataFrame(
-            {
-                "life_fraction": fraction,
-                "rul_seconds": seconds[:, 1],
-                "rul_low_seconds": seconds[:, 0],
-                "rul_high_seconds": seconds[:, 2],
-                "rul_basis": np.where(np.isnan(fraction), "fleet_life", "degradation"),
-            },
-            index=history.life.clock.index,
-        )
+        timeline = Timeline.of(history, self.settings)
+        rows = timeline.rows_in_episodes(past=past_episodes)
+        seconds = with_interval(self._log_seconds(timeline, rows) if len(rows) else np.empty(0), self.log_interval)
+        fraction = kind_of(self.settings).fraction(timeline, rows, seconds)
+        fleet = self.fleet_by_condition.get(history.life.bearing.condition or "", self.fleet)
+        by_age = fleet.seconds_left(timeline.ages, QUANTILES)
+        return answer_table(timeline, rows, seconds, fraction, "degradation", by_age)
+
+    def _log_seconds(self, timeline: Timeline, rows: np.ndarray) -> np.ndarray:
+        learnt = network_log_seconds(self.networks, timeline, rows, self.settings) if self.network_weight else 0
+        return blend(self.regression.log_seconds(trend_inputs(timeline)[rows]), learnt, self.network_weight)
 
 
-def network_logits(
+def network_log_seconds(
     networks: Mapping[str, Network], timeline: Timeline, rows: np.ndarray, settings: RulSettings
 ) -> np.ndarray:
-    """The answer of the network for this life's condition, or the mean of all where it has none."""
-    own = networks.get(condition_of(timeline, settings))
-    return np.mean([network.logits(timeline, rows) for network in ([own] if own else networks.values())], axis=0)
+    return np.mean([network.log_seconds(timeline, rows) for network in serving(networks, timeline, settings)], axis=0)
 
 
-def blend(curve: np.ndarray, network: np.ndarray | float, network_weight: float) -> np.ndarray:
-    """The members' weighted mean logit, kept away from certainty."""
-    return np.clip((1 - network_weight) * curve + network_weight * network, -LOGIT_LIMIT, LOGIT_LIMIT)
+def blend(regression: np.ndarray, network: np.ndarray | float, network_weight: float) -> np.ndarray:
+    return (1 - network_weight) * regression + network_weight * network

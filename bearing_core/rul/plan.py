@@ -7,8 +7,11 @@ from typing import Literal
 from bearing_core.domain.errors import Unsupported
 from bearing_core.domain.life import History
 from bearing_core.learning.splits import training_bearings
+from bearing_core.rul.network import condition_of
 from bearing_core.rul.settings import Cell, RulSettings
 from bearing_core.rul.timeline import Timeline, timelines
+
+Protocol = Literal["auto", "split", "leave_one_out"]
 
 MOST_FOLDS = 20
 """A larger fleet is left out in this many groups, so that its cost stays linear."""
@@ -57,7 +60,7 @@ def plan_networks(
     histories: Sequence[History],
     settings: RulSettings,
     *,
-    protocol: Literal["auto", "split", "leave_one_out"],
+    protocol: Protocol,
     seed: int,
 ) -> Plan:
     """Plan a run, or raise Unsupported if too few lives have failed.
@@ -96,11 +99,6 @@ def unit_groups(
     units = list(dict.fromkeys(unit for *_, unit in failed))
     groups = [set(units[start::count]) for start in range(min(count, len(units)))]
     return [tuple(b.id for b in bearings if b.unit in group) for group in groups]
-
-
-def condition_of(timeline: Timeline, settings: RulSettings) -> str:
-    """Which network serves this life. Where conditions are pooled or not given, the one named ""."""
-    return (timeline.life.bearing.condition or "") if settings.per_condition else ""
 
 
 class _Planner:

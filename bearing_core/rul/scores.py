@@ -15,27 +15,34 @@ SEED_SCORES = ["rmse", "mae", "log_time_error", "coverage"]
 
 
 def score_life(table: pd.DataFrame) -> Scores:
-    """Every score of one failed life. Those taken after the alarm are None if it came too late."""
+    """Every score of one failed life. Those taken in the last episode are None if it has none."""
     degraded = table[table["life_fraction_true"] > 0]
-    true = degraded["rul_seconds_true"]
-    below, above = np.log(true / degraded["rul_low_seconds"]), np.log(degraded["rul_high_seconds"] / true)
-    width = below + above
     halfway = degraded.iloc[np.argsort(np.abs(degraded["life_fraction_true"].to_numpy() - 0.5), kind="stable")[:1]]
     early = 1 - halfway["rul_seconds"] / halfway["rul_seconds_true"]
     return _plain(
         {
             **fraction_errors(table),
             "log_time_error": log_time_error(table),
-            "coverage": _coverage(degraded),
+            **interval_scores(degraded),
             "fleet_life_coverage": _coverage(table[table["life_fraction"].isna() & (table["rul_seconds_true"] > 0)]),
-            "interval_ratio": np.exp(width.mean()),
-            "interval_width_seconds": (degraded["rul_high_seconds"] - degraded["rul_low_seconds"]).mean(),
-            "interval_score": (width - MISS_PENALTY * (below.clip(upper=0) + above.clip(upper=0))).mean(),
             "alpha_lambda": (early.abs() <= ALPHA).mean(),
             "late_share": (early < 0).mean(),
             "phm_score": pd.Series(phm_score(100 * early.to_numpy())).mean(),
         }
     )
+
+
+def interval_scores(table: pd.DataFrame) -> Scores:
+    """How often the 80% interval held the truth at these rows, and how wide it was."""
+    true = table["rul_seconds_true"]
+    below, above = np.log(true / table["rul_low_seconds"]), np.log(table["rul_high_seconds"] / true)
+    width = below + above
+    return {
+        "coverage": _coverage(table),
+        "interval_ratio": np.exp(width.mean()),
+        "interval_width_seconds": (table["rul_high_seconds"] - table["rul_low_seconds"]).mean(),
+        "interval_score": (width - MISS_PENALTY * (below.clip(upper=0) + above.clip(upper=0))).mean(),
+    }
 
 
 def fraction_errors(table: pd.DataFrame) -> Scores:
@@ -51,7 +58,7 @@ def log_time_error(table: pd.DataFrame) -> float:
     """
     before = table[table["rul_seconds_true"] > 0]
     left = before["rul_seconds_true"]
-    last = left <= np.maximum(LAST_SHARE * (before["age_seconds"] + left), left.min())
+    last = left <= np.maximum(LAST_SHARE * (before["age_seconds"].min() + left.max()), left.min())
     return float(np.log(before["rul_seconds"] / left)[last].abs().mean())
 
 

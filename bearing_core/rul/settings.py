@@ -15,16 +15,16 @@ class RulSettings(Strict):
     cell: Cell = "bilstm"
     """The recurrent cell of the network."""
     network: Literal["small", "paper"] = "small"
-    """`small` is blended with a three-parameter curve. `paper` is paper A's full-size network, alone."""
+    """`small` is blended with a regression. `paper` is paper A's full-size network, alone."""
     hidden: int = Field(8, ge=1, le=512)
     """Units in each direction of the small BiLSTM. A one-way cell gets twice as many."""
     window: int = Field(8, ge=1, le=256)
-    """Consecutive snapshots that the small network reads, or segments that the paper's reads."""
-    steps: int = Field(60, ge=1, le=100_000)
+    """Moments of the episode that the small network reads, or consecutive segments that the paper's reads."""
+    steps: int = Field(250, ge=1, le=100_000)
     """Training steps, of 64 windows each."""
-    learning_rate: float = Field(0.01, gt=0, le=1)
-    """Adam's step size."""
-    seeds: int = Field(3, ge=1, le=50)
+    learning_rate: float = Field(0.04, gt=0, le=1)
+    """Adam's step size. The small network's falls from this to zero."""
+    seeds: int = Field(2, ge=1, le=50)
     """Trainings of each network. Predictions are averaged, and scores give their spread."""
     features: int = Field(6, ge=1, le=100)
     """The least number of features that monotonicity keeps."""

@@ -1,5 +1,7 @@
 """Champions. Each promotion is a new numbered record, created only if absent, so a race has one winner."""
 
+from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import asdict, dataclass
 from datetime import UTC, datetime
 
@@ -23,6 +25,14 @@ class Champion:
 def champion_of(store: Store, dataset: str, *, simulated: bool) -> Champion | None:
     """The record in force. Simulated data has champions of its own, whatever its name."""
     return _newest(_records(store, dataset, simulated))
+
+
+def former_champions(store: Store, current: Champion) -> Iterator[Champion]:
+    """The records before `current`, newest first, less any that are gone or damaged."""
+    folder = _records(store, current.dataset, current.simulated)
+    for number in range(current.number - 1, 0, -1):
+        with suppress(FileNotFoundError, TypeError, Damaged):
+            yield Champion(**folder.read_json(f"{number:06}.json"))
 
 
 def champions(store: Store) -> list[Champion]:

@@ -5,15 +5,16 @@ a change to them needs a new FORMAT_VERSION, and must go on reading the older on
 """
 
 import numpy as np
-from pydantic import BaseModel, ConfigDict
+from pydantic import BaseModel, ConfigDict, Field
 
 from bearing_core.diagnosis.stack.results import Selection, Stack
 from bearing_core.extractors.settings import Recipe
 from bearing_core.learning.hmm import HMMParameters
-from bearing_core.rul.curve import Curve
+from bearing_core.rul.format_1.model import Curve, FractionModel
 from bearing_core.rul.lifetime import Weibull
 from bearing_core.rul.model import RulModel
 from bearing_core.rul.network import Network
+from bearing_core.rul.regression import Regression
 from bearing_core.rul.settings import RulSettings
 from bearing_core.settings import Settings
 
@@ -29,6 +30,16 @@ class WeibullForm(Form):
     scale_seconds: float
     failures: float
 
+    def build(self) -> Weibull:
+        return Weibull(self.shape, self.scale_seconds, self.failures)
+
+
+class RegressionForm(Form):
+    intercept: float
+    slopes: tuple[float, ...]
+    lowest: tuple[float, ...]
+    highest: tuple[float, ...]
+
 
 class CurveForm(Form):
     intercept: float
@@ -42,24 +53,50 @@ class NetworkForm(Form):
     offset: np.ndarray
     scale: np.ndarray
     weights: tuple[dict[str, np.ndarray], ...]
+    units: np.ndarray = Field(default_factory=lambda: np.empty(0))
+    """Format 1 has none."""
 
     def build(self) -> Network:
-        return Network(self.job, self.settings, self.features, self.offset, self.scale, self.weights)
+        return Network(self.job, self.settings, self.features, self.offset, self.scale, self.weights, self.units)
 
 
-class RulForm(Form):
+class BlendForm(Form):
+    """What the remaining life of every format has."""
+
     settings: RulSettings
     fleet: WeibullForm
-    curve: CurveForm
     networks: dict[str, NetworkForm]
     network_weight: float
-    log_errors: tuple[float, ...]
+
+    def built_networks(self) -> dict[str, Network]:
+        return {condition: network.build() for condition, network in self.networks.items()}
+
+
+class RulForm(BlendForm):
+    fleet_by_condition: dict[str, WeibullForm]
+    regression: RegressionForm
+    log_interval: tuple[float, float]
 
     def build(self) -> RulModel:
-        fleet = Weibull(self.fleet.shape, self.fleet.scale_seconds, self.fleet.failures)
-        curve = Curve(self.curve.intercept, self.curve.slopes)
-        networks = {condition: network.build() for condition, network in self.networks.items()}
-        return RulModel(self.settings, fleet, curve, networks, self.network_weight, self.log_errors)
+        form = self.regression
+        return RulModel(
+            self.settings,
+            self.fleet.build(),
+            {condition: fleet.build() for condition, fleet in self.fleet_by_condition.items()},
+            Regression(form.intercept, form.slopes, form.lowest, form.highest),
+            self.built_networks(),
+            self.network_weight,
+            self.log_interval,
+        )
+
+
+class Format1RulForm(BlendForm):
+    curve: CurveForm
+    log_errors: tuple[float, ...]
+
+    def build(self) -> FractionModel:
+        curve, networks = Curve(self.curve.intercept, self.curve.slopes), self.built_networks()
+        return FractionModel(self.settings, self.fleet.build(), curve, networks, self.network_weight, self.log_errors)
 
 
 class SelectionForm(Form):
@@ -102,6 +139,6 @@ class ModelForm(Form):
     recipe: Recipe | None
     columns: tuple[str, ...]
     level_columns: tuple[str, ...]
-    rul: RulForm | None
+    rul: RulForm | Format1RulForm | None
     stack: StackForm | None
     versions: dict[str, str]

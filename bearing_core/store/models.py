@@ -10,6 +10,7 @@ from bearing_core.diagnosis.stack.results import Stack
 from bearing_core.domain.errors import Damaged
 from bearing_core.domain.life import History, Life
 from bearing_core.extractors.settings import Recipe
+from bearing_core.rul.format_1.model import FractionModel
 from bearing_core.rul.model import RulModel
 from bearing_core.settings import Settings
 from bearing_core.store.codec import from_parts, to_json, to_parts
@@ -34,7 +35,7 @@ class Model:
     columns: tuple[str, ...]
     """The trend table's features."""
     level_columns: tuple[str, ...]
-    rul: RulModel | None
+    rul: RulModel | FractionModel | None
     stack: Stack | None
     versions: dict[str, str]
 
@@ -42,9 +43,9 @@ class Model:
         """Why its networks and its classifier cannot read this life, if so."""
         sensor = life.bearing.sensor
         if (self.recipe is None) != (sensor is None):
-            return f"Model {self.run_id} was trained on another kind of data, so it gives no time left."
+            return f"Model {self.run_id} was trained on another kind of data, so it is not used here."
         if self.recipe and sensor and sensor.sample_rate < self.recipe.sample_rate:
-            return f"Time left is unknown, since model {self.run_id} needs a rate of {self.recipe.sample_rate:g} Hz."
+            return f"Model {self.run_id} needs a rate of {self.recipe.sample_rate:g} Hz, so it is not used here."
         return None
 
     def with_its_columns(self, history: History) -> History:

@@ -5,7 +5,7 @@ import sys
 from importlib import import_module
 from pathlib import Path
 
-PARTS = ("alarms", "faults")
+PARTS = ("alarms", "faults", "life")
 
 if __name__ == "__main__":
     if "BEARING_DATA" not in os.environ:

@@ -16,7 +16,10 @@ from bearing_core.operations.cycle import run_cycle
 from bearing_core.operations.delivery import deliver
 from bearing_core.operations.receivers import Receiver
 from bearing_core.store.layout import FORMAT_VERSION, open_store
+from bearing_core.retraining.promotion import decide
+from bearing_core.settings import PromotionSettings
 from bearing_core.store.models import DOCUMENT, model_files, read_model
+from bearing_core.store.runs import finished_runs
 from tests.harness import bearing_json
 
 
@@ -91,3 +94,10 @@ def test_what_was_announced_is_not_announced_again(old):
     assert json.loads((old / "store/store.json").read_text()) == {"format": FORMAT_VERSION}
     shutil.rmtree(old / "store/notices")
     assert ("worn", "alarm") in turn()[1]
+
+
+def test_its_summaries_can_be_challenged(old):
+    second, first = finished_runs(open_store(str(old / "store")))
+    decision = decide(second, first, PromotionSettings(), former=[first])
+    assert decision.promoted == second["promoted"]
+    assert "log time error" in decision.reason

@@ -8,9 +8,7 @@ import pandas as pd
 from bearing_core.domain.bearing import Bearing
 from bearing_core.domain.life import History, Life, Segments
 from bearing_core.extractors.denoised import DENOISED
-from bearing_core.rul.evaluation import evaluate
-from bearing_core.rul.fitting import train_network
-from bearing_core.rul.plan import plan_networks
+from bearing_core.rul.evaluation import train_and_evaluate
 from bearing_core.rul.settings import PAPER, RulSettings
 from tests.bearing_core.health.lives import health_table
 
@@ -39,7 +37,7 @@ def history(name, healthy=40, worn=30, *, alarm=True, waveforms=False, ages=None
     )
     alarmed = (rows >= healthy) & alarm
     status = np.where(alarmed, "alarm", "healthy")
-    return History(life, health_table(alarmed, status, relative_level=level))
+    return History(life, health_table(alarmed, status, relative_level=level, level_rise=level))
 
 
 def fleet(count, *, tested=0, conditions=1, **options):
@@ -64,12 +62,11 @@ def head(whole, rows):
 def with_level(whole, rows, level, *, status=None):
     """`whole`, with another level and perhaps another status at `rows`."""
     levels, features, health = whole.life.levels.copy(), whole.life.features.copy(), whole.health.copy()
-    levels.iloc[rows] = features.iloc[rows, :2] = health.iloc[rows, -1] = level
+    levels.iloc[rows] = features.iloc[rows, :2] = health.iloc[rows, -2:] = level
     if status:
         health.loc[health.index[rows], "status"] = status
     return History(replace(whole.life, levels=levels, features=features), health)
 
 
 def run(histories, settings=QUICK, *, protocol="auto", seed=0):
-    plan = plan_networks(histories, settings, protocol=protocol, seed=seed)
-    return evaluate(plan, [train_network(job, histories, settings) for job in plan.jobs], histories, settings)
+    return train_and_evaluate(histories, settings, protocol=protocol, seed=seed)

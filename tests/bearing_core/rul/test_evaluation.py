@@ -5,6 +5,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from bearing_core.rul.calibration import choose_weight
 from bearing_core.rul.evaluation import RulResult
 from bearing_core.rul.settings import RulSettings
 from bearing_core.store.codec import decode, digest, encode, to_parts
@@ -12,6 +13,7 @@ from tests.bearing_core.rul.fleet import QUICK, QUICK_PAPER, fleet, head, histor
 
 PREDICTED = ["life_fraction", "rul_seconds", "rul_low_seconds", "rul_high_seconds"]
 FLEET = fleet(6, tested=2)
+LEARNS = RulSettings(seeds=1)
 
 
 @pytest.fixture(scope="module")
@@ -42,23 +44,47 @@ def test_scores_are_means_over_bearings_beside_their_baselines(split):
     scores = json.loads(json.dumps(decode(RulResult, encode(split)).scores, allow_nan=False))
     errors = (split.table["life_fraction"] - split.table["life_fraction_true"]) ** 2
     assert scores["rmse"] == pytest.approx(np.sqrt(errors.groupby(split.table["bearing"]).mean()).mean())
-    assert list(scores["baselines"]) == ["constant", "time_only", "curve", "network"]
+    assert list(scores["baselines"]) == ["constant", "time_only", "curve", "network", "public"]
     assert all(
         list(part["bearings"]) == ["b4", "b5"] for part in [scores, scores["seeds"], *scores["baselines"].values()]
     )
-    assert scores["seeds"]["spread"]["rmse"] > 0
-    assert scores["rmse"] not in [baseline["rmse"] for baseline in scores["baselines"].values()]
+    assert len({baseline["rmse"] for baseline in scores["baselines"].values()}) == 5
     assert list(split.out_of_fold) == ["b0", "b1", "b2", "b3"]
     assert set(list(split.monotonicity)[:2]) == {"rms", "peak"}
 
 
-def test_each_member_learns_what_time_alone_cannot():
-    scores = run(fleet(36, tested=18), RulSettings(seeds=1)).scores
+def with_column(lives, values):
+    rng = np.random.default_rng(0)
+    tables = [h.life.features.assign(more=values(h) + rng.normal(0, 0.02, len(h.life))) for h in lives]
+    return [replace(h, life=replace(h.life, features=table)) for h, table in zip(lives, tables, strict=True)]
+
+
+def test_each_member_learns_what_time_alone_cannot_and_own_failures_narrow_the_interval():
+    scores = run(fleet(36, tested=18), RulSettings(seeds=2, steps=100)).scores
     baselines = scores["baselines"]
     assert max(scores["rmse"], baselines["curve"]["rmse"], baselines["network"]["rmse"]) < 0.1
     assert 0.12 < baselines["time_only"]["rmse"] < baselines["constant"]["rmse"]
     assert scores["interval_score"] < baselines["time_only"]["interval_score"]
+    assert baselines["curve"]["interval_ratio"] < baselines["public"]["interval_ratio"] / 3
     assert 0.7 < scores["coverage"] < 0.9
+    assert scores["seeds"]["spread"]["rmse"] > 0
+
+
+def test_the_network_gets_all_the_say_for_a_column_that_tells_the_answer_and_none_for_noise():
+    # The level steps up and stays, so it tells nothing.
+    lives = [with_level(h, slice(h.alarm_row, None), 3.0) for h in fleet(16, tested=4)]
+    told = run(with_column(lives, lambda h: np.interp(range(len(h.life)), [h.alarm_row, len(h.life)], [0, 1])), LEARNS)
+    untold = run(with_column(lives, lambda h: 0), LEARNS)
+    assert (told.model.network_weight, untold.model.network_weight) == (1, 0)
+    assert told.scores["rmse"] < 0.08 < 0.12 < untold.scores["rmse"]
+    assert (list(told.model.networks), untold.model.networks) == ([""], {})
+
+
+def test_a_gain_within_the_noise_earns_no_say():
+    choices, errors = (0, 0.5, 1), np.ones((6, 4))
+    assert choose_weight(errors, 0.9 * errors, choices) == 1
+    assert choose_weight(errors, -errors, choices) == 0.5
+    assert choose_weight(errors, errors * np.array([[0.1], [1.7]] * 3), choices) == 0
 
 
 def test_changing_test_bearings_changes_no_fitted_parameter(split):
@@ -75,7 +101,7 @@ def test_changing_test_bearings_changes_no_fitted_parameter(split):
 
 def test_a_training_bearing_and_the_seed_do_change_them(split):
     assert not same_parameters(run([history("b0", 36, 12), *FLEET[1:]]).model, split.model)
-    assert not same_parameters(run(FLEET, seed=1).model, split.model)
+    assert run(FLEET, seed=1).scores["baselines"]["network"] != split.scores["baselines"]["network"]
 
 
 def test_the_stored_model_gives_the_runs_own_row_on_a_cut_life(split):
@@ -101,6 +127,16 @@ def test_a_running_bearing_is_censored_and_teaches_no_failure(split):
     assert same_parameters(replace(model, fleet=split.model.fleet), split.model)
 
 
+def test_a_condition_with_short_lives_is_given_less_time_and_an_unseen_one_the_fleets():
+    loads = {"heavy": 20, "light": 400}
+    model = run([history(f"{c}{n}", rows + n, condition=c) for c, rows in loads.items() for n in range(2)]).model
+    heavy, unseen, light = (
+        model.predict(history("new", condition=c))["rul_seconds"][0] for c in ("heavy", "?", "light")
+    )
+    assert heavy < unseen < light
+    assert run(fleet(3)).model.fleet_by_condition == {}
+
+
 def test_a_life_ends_when_its_machine_last_turned():
     rows = rows_of(run([*FLEET[:5], with_level(FLEET[5], [-2, -1], 0.0, status="stopped")]), "b5")
     assert rows["rul_seconds_true"][-4:].tolist() == [60, 0, 0, 0]
@@ -117,7 +153,7 @@ def test_the_least_data_that_a_plan_takes_gives_finite_results():
 @pytest.mark.parametrize("cell", ["lstm", "rnn"])
 def test_other_cells(cell, split):
     result = run(FLEET, QUICK.model_copy(update={"cell": cell}))
-    assert 0 < result.scores["rmse"] != split.scores["rmse"]
+    assert 0 < result.scores["baselines"]["network"]["rmse"] != split.scores["baselines"]["network"]["rmse"]
 
 
 def test_the_paper_preset():
