@@ -39,7 +39,7 @@ class PromotionSettings(Strict):
     tolerance: float = Field(0.1, ge=0)
     """How far its out-of-fold log time error may be over the best champion's. 0.1 is about 10% in time left."""
     diagnosis_tolerance: float = Field(0.05, ge=0, le=1)
-    """How much lower its classifier's out-of-fold accuracy may be."""
+    """How far its classifier's out-of-fold accuracy may be under the best champion's."""
 
 
 class Settings(Strict):

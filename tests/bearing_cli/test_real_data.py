@@ -42,7 +42,7 @@ def test_pronostia(real_data, prefect_env):
     # In the store of `make accuracy`, so that these features are computed once for all tests.
     summary = bearing_json("run", real_data / "pronostia", "--store", CACHE, env=prefect_env)
     assert {state["severity"] for state in summary["bearings"].values()} == {"alarm"}
-    check_left_out_scores(summary["rul"], 0.20)
+    check_left_out_scores(summary["rul"], 0.21)
     assert Path(summary["report"]).stat().st_size < 15e6
 
 

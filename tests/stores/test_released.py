@@ -15,9 +15,9 @@ from bearing_core.monitoring.prediction import plan_for
 from bearing_core.operations.cycle import run_cycle
 from bearing_core.operations.delivery import deliver
 from bearing_core.operations.receivers import Receiver
-from bearing_core.store.layout import FORMAT_VERSION, open_store
 from bearing_core.retraining.promotion import decide
 from bearing_core.settings import PromotionSettings
+from bearing_core.store.layout import FORMAT_VERSION, open_store
 from bearing_core.store.models import DOCUMENT, model_files, read_model
 from bearing_core.store.runs import finished_runs
 from tests.harness import bearing_json

@@ -124,7 +124,7 @@ def test_a_running_bearing_is_censored_and_teaches_no_failure(split):
     model = run([*FLEET, history("veteran", 200, 20, life="running")]).model
     assert model.fleet.failures == split.model.fleet.failures == 4
     assert model.fleet.scale_seconds > split.model.fleet.scale_seconds
-    assert same_parameters(replace(model, fleet=split.model.fleet), split.model)
+    assert same_parameters(replace(model, fleet=split.model.fleet, fleet_by_condition={}), split.model)
 
 
 def test_a_condition_with_short_lives_is_given_less_time_and_an_unseen_one_the_fleets():
