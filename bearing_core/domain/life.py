@@ -1,6 +1,7 @@
 """A bearing's features over time: what health, remaining life and diagnosis work on."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, fields
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -66,7 +67,7 @@ class Life:
     def __len__(self) -> int:
         return len(self.clock)
 
-    @property
+    @cached_property
     def moments(self) -> np.ndarray:
         """What orders and identifies the snapshots: microseconds since 1970, or else their numbers."""
         if "time" not in self.clock:
@@ -81,7 +82,7 @@ class Life:
                 return part.iloc[start:stop].reset_index(drop=True)
             return part.between(start, stop) if isinstance(part, Segments) else part
 
-        return Life(**{name: cut(part) for name, part in vars(self).items()})
+        return Life(**{each.name: cut(getattr(self, each.name)) for each in fields(self)})
 
     @property
     def has_enough_data(self) -> bool:
@@ -119,7 +120,7 @@ class History:
         """Positions in SEVERITIES, or −1 while learning."""
         return self.health["severity"].array.codes
 
-    @property
+    @cached_property
     def running(self) -> np.ndarray:
         """The rows at which the machine ran and the main sensor worked."""
         return np.flatnonzero(self.health["status"].array.codes < STATUSES.index("stopped"))
@@ -129,12 +130,12 @@ class History:
         """The first row of each stretch at `watch` or `alarm`, and the row after its last."""
         return _stretches(self.severities >= SEVERITIES.index("watch"))
 
-    @property
+    @cached_property
     def watch_row(self) -> int | None:
         """The row that confirms the present episode."""
         return next((start for start, stop in self.episodes[-1:] if stop == len(self.health)), None)
 
-    @property
+    @cached_property
     def alarm_row(self) -> int | None:
         """The row that confirms the alarm in force."""
         alarms = _stretches(self.health["alarm"].to_numpy())

@@ -207,7 +207,7 @@ def _defect(values: np.ndarray) -> str | None:
         point = np.argmin(np.abs(values) < MAX_AMPLITUDE) + 1
         return f"point {point:,} is not a number, is empty or is out of range"
     if low == high:
-        return f"flat: every point is {low:g}, as from a dead sensor"
+        return f"flat: every point is {low + 0:g}, as from a dead sensor"
     changes = values[1:] != values[:-1]
     if 2 * np.count_nonzero(changes) < len(values):
         runs = np.diff(np.flatnonzero(changes), prepend=-1, append=len(changes))

@@ -1,5 +1,6 @@
 """The parts of a Plotly chart, as plain JSON. Lines differ in dash or marker as well as in colour."""
 
+import math
 from collections.abc import Sequence
 from html import escape
 from typing import Any
@@ -68,8 +69,8 @@ def marker(x: object, label: str = "", *, colour: str = RED, dash: str = "dash",
         "text": label,
         "textposition": "start" if is_low else "end",
         "textangle": -90,
-        "xanchor": "right",
-        "yanchor": "bottom" if is_low else "top",
+        "xanchor": "left" if is_low else "right",
+        "yanchor": "bottom",
         "font": {"size": 11, "color": BLACK},
     }
     span = {"x0": x, "x1": x, "y0": 0, "y1": 1, "yref": "paper"}
@@ -86,7 +87,8 @@ def values(numbers: ArrayLike, digits: int = 4) -> list[Any]:
     array = np.asarray(numbers)
     if array.dtype.kind != "f":
         return array.tolist()
-    return [float(f"{value:.{digits}g}") if np.isfinite(value) else None for value in array.tolist()]
+    form = f"%.{digits}g"
+    return [float(form % value) if math.isfinite(value) else None for value in array.tolist()]
 
 
 def extreme_rows(series: Sequence[ArrayLike], *, stretches: int = MOST_POINTS // 4, keep: ArrayLike = ()) -> np.ndarray:

@@ -95,7 +95,7 @@ def to_json(value: object) -> bytes:
 
 def _table_bytes(frame: pd.DataFrame) -> np.ndarray:
     """Arrow's stream format, which is several times quicker than Parquet for small tables."""
-    table, sink = pa.Table.from_pandas(frame, preserve_index=False, nthreads=1), pa.BufferOutputStream()
+    table, sink = pa.table({name: pa.array(column) for name, column in frame.items()}), pa.BufferOutputStream()
     with pa.ipc.new_stream(sink, table.schema) as writer:
         writer.write_table(table.combine_chunks())
     return np.frombuffer(sink.getvalue(), np.uint8)

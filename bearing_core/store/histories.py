@@ -84,7 +84,8 @@ class Archive:
                     f"{self.folder.uri}/{name} is damaged: restore it, or delete it to go on without"
                 ) from None
         piece = self._pieces[name]
-        return piece.iloc[: np.searchsorted(piece["key"].to_numpy(), [*bounds, np.inf][number + 1])]
+        stop = np.searchsorted(piece["key"].to_numpy(), [*bounds, np.inf][number + 1])
+        return piece if stop == len(piece) else piece.iloc[:stop]
 
 
 class Member(BaseModel):

@@ -1,12 +1,17 @@
 """`bearing serve`, with its own Prefect server and UI."""
 
+import json
 import os
+import re
 import shutil
 import signal
+from pathlib import Path
 from types import SimpleNamespace
 
+import httpx
 import pytest
 
+from tests.exports import Webhook
 from tests.harness import LIVES, MARKUP_NAME, bearing_json, describe, options, start, wait_until
 from tests.servers import BUSY, ask, free_ports, responds
 
@@ -67,21 +72,42 @@ def test_a_schedule_fires_and_promotes_and_then_has_nothing_to_do(service, sched
 
 
 @pytest.fixture(scope="module")
-def monitor_run(service, scheduled_run):
+def webhook(service):
+    """A receiver behind the automation that the manual describes."""
+    manual, receiver = (Path(__file__).parents[2] / "docs/monitoring.md").read_text("utf-8"), Webhook()
+    trigger, data = (json.loads(re.search(rf'{{"{key}": .*}}', manual)[0]) for key in ("type", "title"))
+    subject, body = re.findall(r"{{ event\.payload\.\w+ }}", manual)
+    (schema,) = [
+        each for each in ask(service.env, "block_schemas/filter") if each["block_type"]["slug"] == "custom-webhook"
+    ]
+    block = {"name": "plant", "url": f"http://127.0.0.1:{receiver.port}", "json_data": data}
+    kinds = {"block_schema_id": schema["id"], "block_type_id": schema["block_type_id"]}
+    document = ask(service.env, "block_documents/", {"name": "plant", "data": block, **kinds})
+    action = {"type": "send-notification", "block_document_id": document["id"], "subject": subject, "body": body}
+    ask(service.env, "automations/", {"name": "plant", "trigger": trigger, "actions": [action]})
+    receiver.start()
+    yield receiver
+    receiver.stop()
+
+
+@pytest.fixture(scope="module")
+def monitor_run(service, scheduled_run, webhook):
     """The second run to see the pump in alarm."""
     trigger(service, "monitor")
     describe(service.data, [*service.lives, {"id": "pump", "files": "5/*.npy", "until": 45}])
     return [trigger(service, "monitor", horizon_hours=1) for _ in range(2)][-1]
 
 
-def test_the_monitor_announces_each_thing_once(service, monitor_run):
+def test_the_monitor_announces_each_thing_once(service, monitor_run, webhook):
     events = ask(service.env, "events/filter", {"filter": {"event": {"prefix": ["bearing."]}}})["events"]
     assert sorted((event["event"], event["payload"]["bearing"]) for event in events) == [
         ("bearing.alarm", "pump"),
         ("bearing.fault", "pump"),
         ("bearing.horizon", "pump"),
     ]
-    assert all("What to do: " in event["payload"]["message"] for event in events)
+    wait_until(lambda: len(webhook.messages) == len(events))
+    assert "hall: pump is in ALARM" in dict(webhook.messages)
+    assert all("What to do: " in text for _, text in webhook.messages)
 
 
 @pytest.fixture
@@ -124,7 +150,7 @@ def test_clicks_lead_from_a_run_to_the_pages_which_show_a_mark_from_the_form(ser
 
     fleet_page(monitor_run)
     assert "key" not in page.url
-    assert not responds(page.url)  # without the browser's cookie
+    assert httpx.get(page.url, trust_env=False).status_code == 401
     page.get_by_role("link", name="Run ").first.click()
     page.get_by_role("heading", name="Scores").wait_for()
     page.go_back()

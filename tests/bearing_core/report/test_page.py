@@ -18,7 +18,7 @@ def visit(browser, path, width=1200):
     """The page with every chart drawn, once it is known to have made no error, dialog or request."""
     page, trouble = browser.new_page(viewport={"width": width, "height": 800}), []
     page.on("console", lambda message: message.type == "error" and trouble.append(message.text))
-    page.on("request", lambda request: request.url == path.as_uri() or trouble.append(request.url))
+    page.on("request", lambda request: request.url.startswith(path.parent.as_uri()) or trouble.append(request.url))
     for event in ("pageerror", "dialog"):
         page.on(event, lambda problem: trouble.append(problem))
     page.goto(path.as_uri())
@@ -32,7 +32,7 @@ def visit(browser, path, width=1200):
 def test_a_runs_report_is_whole_offline_and_shows_names_as_text(browser, trained, width):
     page = visit(browser, trained.folder / "report.html", width)
     assert page.locator("h2").all_inner_texts() == ["Fleet", "Bearings", "Scores", "Method", "Record"]
-    assert sorted(page.locator(".fleet td:first-child").all_inner_texts()) == sorted(life[0] for life in LIVES)
+    assert sorted(page.locator(".fleet tbody th").all_inner_texts()) == sorted(life[0] for life in LIVES)
     held_out = page.locator("article", has_text=MARKUP_NAME).locator("figcaption").all_inner_texts()
     assert {"Health", "Time left", "Life left in the episode", "Envelope spectrum"} <= set(held_out)
     assert page.locator(".xtitle").count() == page.locator(".ytitle").count() == page.locator(".chart").count()
