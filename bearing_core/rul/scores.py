@@ -15,16 +15,17 @@ SEED_SCORES = ["rmse", "mae", "log_time_error", "coverage"]
 
 
 def score_life(table: pd.DataFrame) -> Scores:
-    """Every score of one failed life. Those taken in the last episode are None if it has none."""
-    degraded = table[table["life_fraction_true"] > 0]
+    """Every score of one failed life. Those taken within episodes are None if it has none."""
+    degraded, before = table[table["life_fraction_true"] > 0], table[table["rul_seconds_true"] > 0]
+    in_episode = before["life_fraction"].notna()
     halfway = degraded.iloc[np.argsort(np.abs(degraded["life_fraction_true"].to_numpy() - 0.5), kind="stable")[:1]]
     early = 1 - halfway["rul_seconds"] / halfway["rul_seconds_true"]
     return _plain(
         {
             **fraction_errors(table),
             "log_time_error": log_time_error(table),
-            **interval_scores(degraded),
-            "fleet_life_coverage": _coverage(table[table["life_fraction"].isna() & (table["rul_seconds_true"] > 0)]),
+            **interval_scores(before[in_episode]),
+            "fleet_life_coverage": _coverage(before[~in_episode]),
             "alpha_lambda": (early.abs() <= ALPHA).mean(),
             "late_share": (early < 0).mean(),
             "phm_score": pd.Series(phm_score(100 * early.to_numpy())).mean(),

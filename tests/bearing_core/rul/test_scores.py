@@ -36,6 +36,11 @@ def test_every_score_on_a_life_worked_by_hand():
     )
 
 
+def test_the_interval_is_also_scored_in_an_episode_that_ended():
+    scores = score_life(TABLE.assign(life_fraction=TABLE["life_fraction"].fillna(1)))
+    assert (scores["coverage"], scores["rmse"]) == (3 / 5, score_life(TABLE)["rmse"])
+
+
 def test_phm_score_punishes_lateness_more():
     assert phm_score(np.array([-10, 0, 20, 10])) == pytest.approx([0.25, 1, 0.5, 0.5**0.5])
 
