@@ -22,7 +22,7 @@ MEMORY_SHARE = 0.25
 
 
 # On a GPU the lane functions are compiled as they are written, for one lane.
-for _function in (lanes.load, lanes.store, lanes.where, lanes.any_lane, lanes.filled):
+for _function in (lanes.load, lanes.store, lanes.prefetch, lanes.where, lanes.any_lane, lanes.filled):
     register_jitable(target="cuda", forceinline=True)(_function)
 
 
@@ -71,9 +71,9 @@ def sum_residues_on_gpu(
     require_gpu()
     points, imfs = segments.shape[1], len(stages)
     blocks = most_blocks(points)
-    bytes_each = 4 * (trials * (2 * points + (RECORD + 1) * blocks) + (2 * imfs + 3) * points)
+    bytes_each = 4 * (trials * (2 * points + (RECORD + 1) * blocks) + (2 * imfs + 1) * points)
     at_once = max(1, int(min(MEMORY_SHARE * _free_bytes() / bytes_each, len(segments))))
-    bank, sums = cuda.to_device(noise), np.empty((len(segments), imfs + 1, points + 1), np.int64)
+    bank, sums = cuda.to_device(noise), np.empty((len(segments), imfs, points + 1), np.int64)
     for start in range(0, len(segments), at_once):
         batch = segments[start : start + at_once]
         threads = len(batch) * trials
@@ -81,11 +81,10 @@ def sum_residues_on_gpu(
             cuda.device_array((rows, threads), np.float32) for rows in (points + 1, points, RECORD * blocks)
         )
         starts = cuda.device_array((blocks, threads), np.int32)
-        summed = cuda.device_array((len(batch), imfs + 1, points + 1), np.int64)
+        summed = cuda.device_array((len(batch), imfs, points + 1), np.int64)
         _add_noise[_launch(threads)](cuda.to_device(batch), bank, residue)
-        _sum_trials[_launch(len(batch) * points)](residue, points, summed, 0)
         before = points
-        for stage, (kept, longest) in enumerate(stages.tolist(), 1):
+        for stage, (kept, longest) in enumerate(stages.tolist()):
             _remove_modes[_launch(threads)](residue, mode, knots, starts, before, kept, longest, siftings)
             _sum_trials[_launch(len(batch) * (kept + 1))](residue, kept + 1, summed, stage)
             before = kept

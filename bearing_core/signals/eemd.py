@@ -76,7 +76,7 @@ def eemd(
             sums = sum_residues_on_gpu(segments, bank, int(trials), stages, int(siftings))
         else:
             sums = sum_residues(segments, bank, int(trials), stages, int(siftings), int(workers))
-        difference_residues(sums, stages, spread / trials, rows)
+        difference_residues(segments, sums, int(trials), stages, spread, rows)
     rows[:, -1] = signal.reshape(-1, points) - rows[:, :-1].sum(axis=1)
     return rows.reshape(*signal.shape[:-1], imfs + 1, points)
 

@@ -6,7 +6,7 @@ from itertools import pairwise
 import numpy as np
 
 from bearing_core.signals.compiling import kernel, part
-from bearing_core.signals.lanes import LANES, aligned_rows
+from bearing_core.signals.lanes import LANES, aligned_rows, prefetch
 from bearing_core.signals.rates import cubic_weights, lower_rate
 from bearing_core.signals.sifting import RECORD, most_blocks, remove_mode
 
@@ -21,7 +21,7 @@ CACHED_ROWS = 256
 def sum_residues(
     segments: np.ndarray, noise: np.ndarray, trials: int, stages: np.ndarray, siftings: int, workers: int
 ) -> np.ndarray:
-    """Each trial's signal and its residue after each IMF, summed: (segments, imfs + 1, points + 1).
+    """The trials' residues after each IMF, summed: (segments, imfs, points + 1).
 
     `noise` is (quads, points, QUAD). A residue fills only as many points as its stage has, and the next value
     is zero where no trial had that IMF.
@@ -31,7 +31,7 @@ def sum_residues(
     rounds = -(-quads // QUADS_AT_ONCE)
     shares = max(1, min(workers, rounds))
     bounds = [min(rounds * share // shares * QUADS_AT_ONCE, quads) for share in range(shares + 1)]
-    sums = np.zeros((len(segments), len(stages) + 1, points + 1), np.int64)
+    sums = np.zeros((len(segments), len(stages), points + 1), np.int64)
 
     def sum_share(bound: tuple[int, int]) -> tuple[int, np.ndarray]:
         first, stop = bound[0] // quads_each, -(-bound[1] // quads_each)
@@ -74,13 +74,12 @@ def _sum_quads(
             counted[lane] = STEPS_PER_UNIT * (QUAD * quads[lane // QUAD] + lane % QUAD < trials)
         points = len(mode)
         _add_noise(segments, noise, owners, quads, residue[:points])
-        _add_lanes(residue[:points], counted, owners, sums, 0)
         for imf in range(len(stages)):
             if stages[imf, 0] < points:
                 lower_rate(residue[:points], stages[imf, 0])
                 points = stages[imf, 0]
             remove_mode(residue[: points + 1], mode[:points], knots, starts, stages[imf, 1], siftings)
-            _add_lanes(residue[: points + 1], counted, owners, sums, imf + 1)
+            _add_lanes(residue[: points + 1], counted, owners, sums, imf)
 
 
 @part
@@ -92,8 +91,11 @@ def _add_noise(
         for slot in range(QUADS_AT_ONCE):
             signal, added = segments[owners[slot], start:], noise[quads[slot], start:]
             for i in range(len(rows)):
-                for k in range(QUAD):
-                    rows[i, QUAD * slot + k] = signal[i] + added[i, k]
+                prefetch(rows, i)
+                value, lane = signal[i], QUAD * slot
+                # Read before any is written, the four go as one vector.
+                a, b, c, d = value + added[i, 0], value + added[i, 1], value + added[i, 2], value + added[i, 3]
+                rows[i, lane], rows[i, lane + 1], rows[i, lane + 2], rows[i, lane + 3] = a, b, c, d
 
 
 @part
@@ -104,21 +106,24 @@ def _add_lanes(residue: np.ndarray, counted: np.ndarray, owners: np.ndarray, sum
             total, lane = sums[owners[slot], stage, start:], QUAD * slot
             a, b, c, d = counted[lane], counted[lane + 1], counted[lane + 2], counted[lane + 3]
             for i in range(len(rows)):
+                prefetch(rows, i)
                 first_pair = a * rows[i, lane] + b * rows[i, lane + 1]
                 total[i] += np.int64(first_pair + (c * rows[i, lane + 2] + d * rows[i, lane + 3]))
 
 
 @kernel
-def difference_residues(sums: np.ndarray, stages: np.ndarray, scales: np.ndarray, imfs: np.ndarray) -> None:
-    """Fill `imfs` (segments, imfs or more, points): each is one summed residue less the next, at the full rate.
+def difference_residues(
+    segments: np.ndarray, sums: np.ndarray, trials: int, stages: np.ndarray, spread: np.ndarray, imfs: np.ndarray
+) -> None:
+    """Fill `imfs` (segments, imfs or more, points): each is one mean residue less the next, at the full rate.
 
     So what a lower rate drops stays in the next IMF, and not in the last residue.
     """
-    points = imfs.shape[2]
+    points, per_step = imfs.shape[2], 1 / (trials * float(STEPS_PER_UNIT))
     for segment in range(len(sums)):
-        before = sums[segment, 0].astype(np.float64)
+        before = segments[segment].astype(np.float64)
         for imf in range(len(stages)):
-            residue, kept, out = sums[segment, imf + 1], stages[imf, 0], imfs[segment, imf]
+            residue, kept, out = sums[segment, imf], stages[imf, 0], imfs[segment, imf]
             if residue[kept] == 0:
                 out[:] = 0
                 continue
@@ -129,4 +134,4 @@ def difference_residues(sums: np.ndarray, stages: np.ndarray, scales: np.ndarray
                 else:
                     at, w0, w1, w2, w3 = cubic_weights(i * step, kept)
                     after = w0 * residue[at] + w1 * residue[at + 1] + w2 * residue[at + 2] + w3 * residue[at + 3]
-                out[i], before[i] = (before[i] - after) / STEPS_PER_UNIT * scales[segment], after
+                out[i], before[i] = (before[i] - after * per_step) * spread[segment], after * per_step

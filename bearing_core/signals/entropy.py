@@ -1,11 +1,11 @@
 """Approximate, sample and fuzzy entropy, in one vectorised pass over half of the distance matrix."""
 
 import numpy as np
-from numba import njit
 from numpy.typing import ArrayLike
 
 from bearing_core.domain.errors import InputError
 from bearing_core.signals.batches import standardise
+from bearing_core.signals.compiling import kernel
 from bearing_core.signals.lanes import LANES, Lanes, filled, inlined, lane_sum, load_run, store_run, where
 from bearing_core.signals.templates import compare_templates
 
@@ -74,7 +74,7 @@ def _decay(z: Lanes) -> Lanes:
     return root
 
 
-@njit(cache=True, nogil=True, error_model="numpy")
+@kernel
 def _compare_templates(
     signals: np.ndarray,
     half_steps: np.ndarray,

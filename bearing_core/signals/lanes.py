@@ -25,6 +25,7 @@ def _register_width() -> int:
 
 
 LANES = _register_width()
+PREFETCH_ROWS = 64
 inlined = register_jitable(forceinline=True, error_model="numpy", _nrt=False)
 
 
@@ -34,6 +35,10 @@ def load(array: np.ndarray, row: int) -> Lanes:
 
 def store(array: np.ndarray, row: int, value: Lanes) -> None:
     array[row] = value
+
+
+def prefetch(array: np.ndarray, row: int) -> None:
+    """A hint that the rows after `row` will be loaded in turn. Without it, a long signal waits on memory."""
 
 
 def where(mask: Mask, chosen: Lanes, otherwise: Lanes) -> Lanes:
@@ -140,6 +145,15 @@ def _sum(builder: Any, value: Any) -> Any:
     return builder.call(reduce, [ir.FloatType()(0), value], fastmath=("reassoc",))
 
 
+def _prefetch(builder: Any, at: Any) -> None:
+    at = builder.gep(at, [cgutils.int32_t(PREFETCH_ROWS)])
+    kind = ir.FunctionType(ir.VoidType(), [at.type, *[cgutils.int32_t] * 3])
+    # To read, into the second-level cache, as data.
+    builder.call(
+        cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch"), [at, *map(cgutils.int32_t, (0, 2, 1))]
+    )
+
+
 _PAIRS: list[tuple[Any, ...]] = [(_FLOATS, _FLOATS), (_FLOATS, types.Number), (types.Number, _FLOATS)]
 _define(operator.add, _FLOATS, _PAIRS, _arithmetic("fadd"))
 _define(operator.sub, _FLOATS, _PAIRS, _arithmetic("fsub"))
@@ -154,6 +168,7 @@ _define(any_lane, types.boolean, [(_MASK,)], _any_bit)
 _define(where, _FLOATS, [(_MASK, _FLOATS, _FLOATS)], lambda builder, mask, a, b: builder.select(mask, a, b))
 _define(filled, _FLOATS, [(_FLOATS, types.Number)], lambda builder, like, value: value)
 _define(lane_sum, types.float32, [(_FLOATS,)], _sum)
+_define(prefetch, types.none, [(_ROWS, types.Integer)], _prefetch)
 for _array, _load, _store in ((_ROWS, load, store), (_RUN, load_run, store_run)):
     _define(_load, _FLOATS, [(_array, types.Integer)], lambda builder, at: builder.load(at, align=4))
     _define(_store, types.none, [(_array, types.Integer, _FLOATS)], lambda builder, at, a: builder.store(a, at, 4))

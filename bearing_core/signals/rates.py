@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from bearing_core.signals.lanes import inlined, load, store
+from bearing_core.signals.lanes import inlined, load, prefetch, store
 
 FULL_RATE_IMFS = 3
 FEWEST_POINTS = 128
@@ -39,5 +39,7 @@ def lower_rate(residue: np.ndarray, points: int) -> None:
     step = (len(residue) - 1) / (points - 1)
     for i in range(1, points):
         at, w0, w1, w2, w3 = cubic_weights(i * step, len(residue))
+        prefetch(residue, at)
+        prefetch(residue, at + 1)
         early = np.float32(w0) * load(residue, at) + np.float32(w1) * load(residue, at + 1)
         store(residue, i, early + np.float32(w2) * load(residue, at + 2) + np.float32(w3) * load(residue, at + 3))

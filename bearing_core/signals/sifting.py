@@ -15,7 +15,7 @@ from typing import Any
 
 import numpy as np
 
-from bearing_core.signals.lanes import Lanes, Mask, any_lane, filled, inlined, load, store, where
+from bearing_core.signals.lanes import Lanes, Mask, any_lane, filled, inlined, load, prefetch, store, where
 
 # A step smaller than this, on a signal of unit spread, is a plateau or float32 rounding: it turns nothing.
 FLAT = np.float32(2e-6)
@@ -50,11 +50,12 @@ def _scan_block(mode: np.ndarray, scan: State, longest: int) -> tuple[State, Sta
     peak_time = peak_value = trough_time = trough_value = filled(here, 0)
     stop = min(i + longest, len(mode) - 1)
     while True:
+        prefetch(mode, i)
         ahead = load(mode, i + 1)
         step = ahead - here
         up, down, was_rising = step > FLAT, step < -FLAT, trend > ZERO
         peak, trough = was_rising & down, up & ~was_rising
-        if any_lane((peak & (peak_time > ZERO)) | (trough & (trough_time > ZERO))):
+        if longest > 2 and any_lane((peak & (peak_time > ZERO)) | (trough & (trough_time > ZERO))):
             break
         peak_time, peak_value = where(peak, time, peak_time), where(peak, here, peak_value)
         trough_time, trough_value = where(trough, time, trough_time), where(trough, here, trough_value)
@@ -249,11 +250,15 @@ def remove_mode(
     `residue` has one row more than `mode`, which becomes 1 in those lanes and 0 in the others.
     """
     for i in range(len(mode)):
+        prefetch(residue, i)
+        prefetch(mode, i)
         store(mode, i, load(residue, i))
     zero = filled(load(mode, 0), 0)
     has_mode = zero > zero
     for _ in range(siftings):
         has_mode = has_mode | sift(mode, knots, starts, longest)
     for i in range(len(mode)):
+        prefetch(residue, i)
+        prefetch(mode, i)
         store(residue, i, load(residue, i) - where(has_mode, load(mode, i), zero))
     store(residue, len(mode), where(has_mode, filled(zero, 1), zero))
