@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALLED := .venv/.installed
 
-.PHONY: install demo test lint accuracy public-model bench bench-scale
+.PHONY: install demo test lint accuracy public-model bench bench-headline bench-scale
 
 install: $(INSTALLED)
 
@@ -29,7 +29,10 @@ accuracy: $(INSTALLED)
 public-model: $(INSTALLED)
 	$(BIN)/python -m benchmarks.accuracy public_model
 
-bench: $(INSTALLED)
+bench-headline: $(INSTALLED)
+	$(BIN)/python -m benchmarks.headline $(PARTS)
+
+bench: bench-headline
 	$(BIN)/python -m benchmarks.kernels
 	$(BIN)/python -m benchmarks.commands
 

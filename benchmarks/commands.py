@@ -71,7 +71,6 @@ def main() -> None:
             file = write_snapshot(folder, 0, points, points=points, severity=1)
             time_command(f"diagnose, {points:,} points", "diagnose", file, *FACTS)
         time_command("demo, with no kernel compiled", "demo", env={"NUMBA_CACHE_DIR": str(folder / "kernels")})
-        time_fleet(folder / "small", snapshots=40, points=5_000)
         time_fleet(folder / "large", snapshots=150, points=30_001)
 
 

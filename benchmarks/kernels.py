@@ -5,8 +5,10 @@ Set BEARING_DATA to measure on XJTU-SY's recordings. Without it, the signal is s
 
 import logging
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from functools import partial
 from pathlib import Path
+from typing import Any
 
 import antropy
 import hmmlearn.hmm
@@ -17,7 +19,7 @@ from threadpoolctl import threadpool_limits
 from bearing_core import GMMHMM, eemd, entropies
 from bearing_core.domain.bearing import Geometry
 from bearing_core.simulation.waveform import simulate_snapshot
-from benchmarks.measure import best_seconds, print_hardware
+from benchmarks.measure import best_in_turns, print_hardware
 
 
 def load_signal() -> tuple[str, np.ndarray]:
@@ -29,18 +31,24 @@ def load_signal() -> tuple[str, np.ndarray]:
     return "a simulated recording", signal[0].astype(float)
 
 
-def compare(label: str, peer: Callable[[], object], ours: Callable[[], object], *, batch: int = 1) -> None:
-    """Print both times for one item. `ours` handles `batch` items a call."""
-    theirs, mine = best_seconds(peer, 2), best_seconds(ours, 10) / batch
-    print(f"{label:52}{1e3 * theirs:10.1f} ms{1e3 * mine:10.2f} ms{theirs / mine:8.0f} ×", flush=True)
+def compare(label: str, peer: Callable[[], object], ours: Callable[[], object]) -> None:
+    print_ratio(label, *best_in_turns([peer, ours], 3))
 
 
-def compare_eemd(signal: np.ndarray, points: int, batch: int) -> None:
-    segments = signal[: points * batch].reshape(batch, points)
+def print_ratio(label: str, theirs: float, ours: float) -> None:
+    print(f"{label:52}{1e3 * theirs:10.1f} ms{1e3 * ours:10.2f} ms{theirs / ours:8.0f} ×", flush=True)
+
+
+def compare_eemd(signal: np.ndarray, points: int, batches: Sequence[int], remark: str = "", **options: Any) -> None:
+    """Print the time for one segment, when a call has each of `batches` segments."""
+    segments = signal[: points * max(batches)].reshape(-1, points)
     # PyEMD scales its noise by the signal's range.
     peer = EEMD(100, 0.3 * segments[0].std() / np.ptp(segments[0]), ext_EMD=EMD(FIXE=10), parallel=False)
-    label = f"EEMD, {points:,} points, {batch} a call / PyEMD"
-    compare(label, lambda: peer.eemd(segments[0], max_imf=9), lambda: eemd(segments), batch=batch)
+    ours = [partial(eemd, segments[:batch], **options) for batch in batches]
+    with threadpool_limits(1):
+        theirs, *mine = best_in_turns([partial(peer.eemd, segments[0], max_imf=9), *ours * 5], 2)
+    for batch, seconds in zip(batches, np.reshape(mine, (5, -1)).min(axis=0), strict=True):
+        print_ratio(f"EEMD, {points:,} points, {batch} a call / PyEMD  {remark}", theirs, seconds / batch)
 
 
 def compare_entropies(signal: np.ndarray, points: int) -> None:
@@ -66,8 +74,9 @@ def main() -> None:
     source, signal = load_signal()
     print(f"{source:52}{'peer':>13}{'ours':>13}{'ratio':>10}")
     with threadpool_limits(1):
-        for points, batch in ((4096, 1), (4096, 8), (1024, 1), (1024, 32), (2560, 1), (10_001, 1)):
-            compare_eemd(signal, points, batch)
+        for points, batches in ((1024, (32, 1)), (2560, (1,)), (10_001, (1,))):
+            compare_eemd(signal, points, batches)
+        compare_eemd(signal, 4096, (8,), "full rate", full_rate=True)
         for points in (1024, 3001):
             compare_entropies(signal, points)
         compare_hmm(signal)

@@ -1,13 +1,14 @@
 """Timing calls and commands, and saying on what."""
 
 import json
+import math
 import os
 import platform
 import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -48,8 +49,21 @@ def best_seconds(call: Callable[[], object], repeats: int) -> float:
     return min(times)
 
 
-def time_command(label: str, *arguments: object, env: dict[str, str] | None = None) -> Timed:
-    """Run `bearing ... --json`, and print its time, its stages and its memory."""
+def best_in_turns(
+    calls: Sequence[Callable[[], object]], turns: int, clock: Callable[[], float] = time.process_time
+) -> list[float]:
+    """The least time of each call. They take turns, so that a change in the machine's load reaches them all."""
+    best = [math.inf] * len(calls)
+    for _ in range(turns):
+        for position, call in enumerate(calls):
+            start = clock()
+            call()
+            best[position] = min(best[position], clock() - start)
+    return best
+
+
+def run_command(*arguments: object, env: dict[str, str] | None = None) -> Timed:
+    """Run `bearing ... --json`."""
     peaks: dict[int, int] = {}
     with (
         tempfile.TemporaryFile() as output,
@@ -71,8 +85,13 @@ def time_command(label: str, *arguments: object, env: dict[str, str] | None = No
         errors.seek(0)
         if status:
             raise subprocess.SubprocessError(errors.read().decode())
-        timed = Timed(seconds, peaks[process.pid] / 1e9, max(peaks.values()) / 1e9, json.load(output))
-    line = f"{label:52}{seconds:8.1f} s"
+        return Timed(seconds, peaks[process.pid] / 1e9, max(peaks.values()) / 1e9, json.load(output))
+
+
+def time_command(label: str, *arguments: object, env: dict[str, str] | None = None) -> Timed:
+    """`run_command`, and print its time, its stages and its memory."""
+    timed = run_command(*arguments, env=env)
+    line = f"{label:52}{timed.seconds:8.1f} s"
     if stages := timed.output.get("seconds"):
         rest = ", ".join(f"{name} {spent:.1f}" for name, spent in stages.items())
         line += f"  ({rest}; driver {timed.driver_gb:.2f} GB, largest process {timed.largest_gb:.2f} GB)"

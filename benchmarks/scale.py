@@ -1,4 +1,4 @@
-"""A whole run at XJTU-SY's size, and the warm path at ten times its number of files. Needs 6 GB of disk."""
+"""A whole run at XJTU-SY's size beside the first release, and the warm path at ten times its files. Needs 6 GB."""
 
 import sys
 import tempfile
@@ -6,14 +6,19 @@ from pathlib import Path
 
 from benchmarks.fleets import write_fleet
 from benchmarks.measure import print_hardware, time_command
+from benchmarks.released import RELEASED, print_share, unpack_released, using
 
 
 def full_size(folder: Path) -> None:
     data, store = folder / "full", ("--store", folder / "full-store")
     time_command("simulate --size full", "simulate", data, "--size", "full")
     time_command("inspect, 9,216 snapshots", "inspect", data)
-    time_command("run, cold", "run", data, *store)
-    report = Path(time_command("run, warm", "run", data, *store).output["report"])
+    released, old_store = using(unpack_released(folder)), ("--store", folder / "released-store")
+    for state in ("cold", "warm"):
+        before = time_command(f"run, {state}, {RELEASED}", "run", data, *old_store, env=released)
+        now = time_command(f"run, {state}", "run", data, *store)
+        print_share(f"  {RELEASED}; ours", before.seconds, now.seconds)
+    report = Path(now.output["report"])
     time_command("predict", "predict", data, *store)
     print(f"{'report.html':52}{report.stat().st_size / 1e6:8.1f} MB")
 
