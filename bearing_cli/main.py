@@ -8,6 +8,7 @@ import typer
 from bearing_cli import data, diagnose, judging, monitoring, service, training, workbench
 from bearing_core import __version__
 from bearing_core.domain.errors import BearingError, InputError
+from tasks.collector import collect_rarely
 
 app = typer.Typer(
     help=f"Health, fault and remaining life of rolling bearings, from vibration recordings (version {__version__}).",
@@ -38,6 +39,7 @@ for command in (
 
 def main() -> None:
     """Exit with 0 when done, 2 when the input or the settings are wrong, and 1 for anything else."""
+    collect_rarely()
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # names survive an ASCII locale
     try:

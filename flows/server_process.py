@@ -6,6 +6,8 @@ import socket
 import sys
 import threading
 
+from tasks.collector import collect_rarely
+
 
 def main(descriptor: int, *, service: bool) -> None:
     """A service has the UI and the scheduler, and keeps its folder. A server for one run has none of these."""
@@ -34,4 +36,5 @@ def main(descriptor: int, *, service: bool) -> None:
 
 
 if __name__ == "__main__":
+    collect_rarely()
     main(int(sys.argv[1]), service=sys.argv[2] == "service")

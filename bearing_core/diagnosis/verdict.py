@@ -143,7 +143,7 @@ def _read_episode(evidence: "pd.DataFrame", onset: int) -> tuple[dict[str, float
 
 def _consult(stack: "Stack", life: "Life", rows: np.ndarray, verdict: Verdict) -> Verdict:
     """Add the stack's answer. It decides only an uncertain case, and never against the highest line."""
-    from bearing_core.diagnosis.stack.stacking import classify_life  # loads torch
+    from bearing_core.diagnosis.stack.stacking import classify_life  # loads scikit-learn
 
     probabilities = classify_life(stack, life, rows)
     if probabilities is None:
