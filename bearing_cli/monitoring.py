@@ -1,5 +1,6 @@
 """Commands that watch a fleet in service, with no server."""
 
+import sys
 from typing import Annotated
 
 from typer import Argument, Option
@@ -27,15 +28,19 @@ def monitor(
     from bearing_core.operations.cycle import run_cycle
     from bearing_core.operations.monitor import announce, time_of_day
     from bearing_core.operations.receivers import configured_receivers
+    from bearing_core.store.layout import is_store, similar_store
 
     if horizon_hours is not None and not horizon_hours > 0:
         raise InputError("--horizon-hours must be above zero")
     receivers, digest_at = configured_receivers(), time_of_day(digest)
     if test_notice:
         return _send_test(data, store, as_json)
-    summary = announce(
-        run_cycle(data, store, horizon_hours=horizon_hours, workers=workers), receivers, digest_at=digest_at
-    )
+    is_new = not is_store(store)
+    result = run_cycle(data, store, horizon_hours=horizon_hours, workers=workers)
+    if is_new:
+        hint = similar_store(result.store.uri) or "."
+        print(f"Began a new store at {result.store.uri}, with no history, marks or model{hint}", file=sys.stderr)
+    summary = announce(result, receivers, digest_at=digest_at)
     if as_json:
         print_json(summary)
     else:

@@ -26,6 +26,7 @@ from bearing_core.monitoring.marks import plan_fleet, with_marks
 from bearing_core.monitoring.notices import imported_notices, new_notices
 from bearing_core.monitoring.outlook import Outlook, judge_together
 from bearing_core.monitoring.silence import after_silence, allowed_silence
+from bearing_core.operations.pulse import record_pulse
 from bearing_core.recordings.dataset import DataFacts, Dataset
 from bearing_core.report import plant
 from bearing_core.settings import Settings
@@ -52,6 +53,8 @@ class CycleResult:
     board: Board
     ledger: Ledger
     events: list[Event]
+    location: str
+    """The data, as it was given."""
 
     @property
     def states(self) -> dict[str, BearingState]:
@@ -94,7 +97,7 @@ def run_cycle(
     ) as pool:
         for start in range(0, len(due), MACHINES_AT_ONCE):
             cycle.advance(due[start : start + MACHINES_AT_ONCE], pool)
-    return cycle.finish()
+    return cycle.finish(filesystem.absolute(data))
 
 
 @dataclass(frozen=True)
@@ -219,7 +222,7 @@ class _Cycle:
         page = plant.render_machine(self.data, machine.name, outlooks, exhibits, events)
         filesystem.write(self.pages.at(machine.page).uri, page)
 
-    def finish(self) -> CycleResult:
+    def finish(self, location: str) -> CycleResult:
         board = Board(
             {plan.bearing.id: self.tiles[plan.bearing.id] for plan in self.plans},
             self.now.timestamp(),
@@ -228,7 +231,14 @@ class _Cycle:
         self.ledger.save()
         self.store.save(board_name(self.data.name, self.data.simulated), board)
         return CycleResult(
-            self.store, self.data, self.model.run_id if self.model else None, self.now, board, self.ledger, self.events
+            self.store,
+            self.data,
+            self.model.run_id if self.model else None,
+            self.now,
+            board,
+            self.ledger,
+            self.events,
+            location,
         )
 
 
@@ -240,5 +250,8 @@ def write_fleet_page(result: CycleResult, problems: Sequence[str]) -> None:
         for kind in ("runs", "grids")
         for name in result.store.at(kind).names()[-plant.LINKED_REPORTS :]
     }
-    page = plant.render_fleet(result.data, result.board, events, result.model, sorted(reports, reverse=True), problems)
+    pulse = record_pulse(result.store, result.location, result.data.name, result.data.simulated)
+    page = plant.render_fleet(
+        result.data, result.board, events, result.model, sorted(reports, reverse=True), problems, pulse.overdue_at
+    )
     filesystem.write(result.pages.at(plant.FLEET_PAGE).uri, page)

@@ -50,8 +50,9 @@ def render_fleet(
     model: str | None,
     reports: Sequence[str],
     problems: Sequence[str],
+    overdue_at: float,
 ) -> bytes:
-    """`reports` are folders of the store, such as `runs/<id>`."""
+    """`reports` are folders of the store, such as `runs/<id>`. From `overdue_at` on, the page says it is old."""
     now, states = datetime.fromtimestamp(board.time, UTC), {name: tile.state for name, tile in board.tiles.items()}
     changes = [event for event in events if datetime.fromisoformat(event.time) > now - timedelta(days=1)]
     return render(
@@ -65,7 +66,13 @@ def render_fleet(
         model=model,
         reports=[each.split("/") for each in reports],
         problems=problems,
+        overdue_at=overdue_at,
     )
+
+
+def as_overdue(fleet_page: bytes) -> bytes:
+    """The page with its warning shown, whatever the browser's clock says."""
+    return fleet_page.replace(b'id="overdue" hidden', b'id="overdue"', 1)
 
 
 def render_machine(

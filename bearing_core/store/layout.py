@@ -19,6 +19,7 @@ import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
+from difflib import get_close_matches
 from typing import Any
 
 from bearing_core import filesystem
@@ -80,12 +81,28 @@ def open_store(location: str, *, create: bool = False) -> Store:
                 store.write_json(MARKER, {"format": FORMAT_VERSION})
     except FileNotFoundError:
         problem = "its bucket does not exist" if create else "`bearing run DATA` makes one, and --store names another"
-        raise InputError(f"there is no store at {store.uri}: {problem}") from None
+        raise InputError(f"there is no store at {store.uri}: {problem}{similar_store(store.uri)}") from None
     except OSError as error:
         raise InputError(
             f"cannot use {store.uri} as a store, which needs writing and hard links: {error.strerror}"
         ) from None
     return store
+
+
+def is_store(location: str) -> bool:
+    with suppress(OSError):  # opening it will say what is wrong
+        return MARKER in Store(filesystem.absolute(location)).names()
+    return False
+
+
+def similar_store(uri: str) -> str:
+    """The end of a message that names a store beside `uri` and spelt much like it, if there is one."""
+    parent, _, name = uri.rpartition("/")
+    with suppress(OSError, InputError):
+        for other in get_close_matches(name, filesystem.list_names(filesystem.absolute(parent)), cutoff=0.75):
+            if other != name and is_store(f"{parent}/{other}"):
+                return f". Did you mean {parent}/{other}?"
+    return ""
 
 
 @contextmanager
