@@ -33,6 +33,7 @@ for command in (
     service.promote,
     service.serve,
     service.deploy,
+    service.pages,
 ):
     app.command()(command)
 

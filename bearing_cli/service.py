@@ -110,27 +110,67 @@ def serve(
 ) -> None:
     """Serve the flows and the pages, with a Prefect server and UI unless PREFECT_API_URL names one."""
     from bearing_core import filesystem
+    from bearing_core.operations.receivers import configured_receivers
+    from bearing_core.operations.watchdog import watching
     from bearing_core.settings import load_settings
-    from bearing_core.store.layout import slug
+    from bearing_core.store.layout import Store
     from deployments.pages import pages_beside
     from deployments.service import Service
+    from flows.credentials import LOGIN_FILE, chosen_login
     from flows.server import prefect_api, without_credentials
 
     settings = load_settings(preset=preset, config=config, overrides=overrides or ())
     data, store = filesystem.absolute(data), filesystem.absolute(store)
     service = Service(data, store, settings, cron, monitor_cron, horizon_hours, digest, workers, scheduler, name)
     check_inputs(data, store, settings, scheduler)
-    home = Path.home() / ".bearing-flows" / slug(store) if filesystem.is_remote(store) else Path(store, "prefect")
+    home = _home(store)
+    login = f"the value of {variable}" if (variable := chosen_login()) else f"the text in {home / LOGIN_FILE}"
+    how = (
+        ""
+        if os.environ.get("PREFECT_API_URL")
+        else f"\nLog in with {login}. Prefect's own commands take it in PREFECT_API_AUTH_STRING."
+    )
     with (
         pages_beside(store, home, port=pages_port, otherwise=port + 1) as pages,
         prefect_api(home=home, port=port) as wait_for_server,
     ):
         from deployments import serving
+        from flows.monitor import watchdog_receiver
 
         address = without_credentials(wait_for_server()).rstrip("/").removesuffix("/api")
         print(f"Serving retrain ({cron}), monitor ({monitor_cron}), mark and grid. Ctrl-C stops.", file=sys.stderr)
-        print(f"Prefect UI: {address}\nFleet page: {pages}", flush=True)
-        serving.serve(service)
+        print(f"Prefect UI: {address}{how}\nFleet page: {pages}", flush=True)
+        with watching(Store(store), data, monitor_cron, [*configured_receivers(), watchdog_receiver(data)]):
+            serving.serve(service)
+
+
+def pages(
+    data: Data,
+    monitor_cron: Annotated[
+        str, Option(metavar="EXPR", help="The schedule that the monitor should keep.")
+    ] = EVERY_TEN_MINUTES,
+    host: Annotated[str, Option(help="The address to listen on.")] = "127.0.0.1",
+    port: Annotated[int, Option(min=1, max=65535, help="The port to listen on.")] = 4201,
+    store: StoreUri = DEFAULT_STORE,
+) -> None:
+    """Serve the pages, and give notice if the monitor stops. For a work pool or cron: `serve` does both itself."""
+    import threading
+
+    from bearing_core import filesystem
+    from bearing_core.operations.receivers import configured_receivers
+    from bearing_core.operations.serving import KEY, serve_pages
+    from bearing_core.operations.watchdog import watching
+    from bearing_core.store.layout import Store
+    from deployments.service import check_cron
+    from flows.credentials import lasting_secret
+
+    check_cron(monitor_cron)
+    # Neither is opened, since that they cannot be is something to give notice of.
+    data, watched = filesystem.absolute(data), Store(filesystem.absolute(store))
+    key = os.environ.get(KEY) or lasting_secret(_home(watched.uri) / "pages.key")
+    with serve_pages(watched, key, host=host, port=port), watching(watched, data, monitor_cron, configured_receivers()):
+        print(f"Fleet page: http://{host}:{port}/?key={f'<{KEY}>' if os.environ.get(KEY) else key}", flush=True)
+        threading.Event().wait()
 
 
 def deploy(
@@ -165,3 +205,11 @@ def deploy(
 
         wait_for_server()
         print(f"Deployed to the pool {pool}: {', '.join(work_pool.deploy(service, pool))}")
+
+
+def _home(store: str) -> Path:
+    """Where the servers of a store keep their keys and history."""
+    from bearing_core import filesystem
+    from bearing_core.store.layout import slug
+
+    return Path.home() / ".bearing-flows" / slug(store) if filesystem.is_remote(store) else Path(store, "prefect")

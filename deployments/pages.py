@@ -1,21 +1,21 @@
 """The pages' server that runs beside `serve`."""
 
 import os
-import secrets
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
 from bearing_core.domain.errors import InputError
 from bearing_core.operations.serving import KEY, STORE, URL, serve_pages
 from bearing_core.store.layout import Store
+from flows.credentials import lasting_secret
 from tasks.environment import LOOPBACK
 
 
 @contextmanager
 def pages_beside(store: str, home: Path, *, port: int | None, otherwise: int) -> Iterator[str]:
     """Serve on loopback, tell the flows where through the environment, and yield the link that lets a browser in."""
-    key = os.environ.get(KEY) or _lasting_secret(home / "pages.key")
+    key = os.environ.get(KEY) or lasting_secret(home / "pages.key")
     with ExitStack() as stack:
         try:
             found = stack.enter_context(serve_pages(Store(store), key, host=LOOPBACK, port=port or otherwise % 65536))
@@ -25,13 +25,3 @@ def pages_beside(store: str, home: Path, *, port: int | None, otherwise: int) ->
             found = stack.enter_context(serve_pages(Store(store), key, host=LOOPBACK, port=0))
         os.environ.update({KEY: key, STORE: store, URL: os.environ.get(URL) or f"http://{LOOPBACK}:{found}"})
         yield f"{os.environ[URL]}/?key={key}"
-
-
-def _lasting_secret(path: Path) -> str:
-    """Made once, in a file that only its owner can read."""
-    path.parent.mkdir(parents=True, exist_ok=True)
-    with suppress(FileExistsError), open(path, "x", opener=lambda name, flags: os.open(name, flags, 0o600)) as file:
-        file.write(secrets.token_urlsafe(24))
-    if not (secret := path.read_text().strip()):
-        raise InputError(f"{path} is empty: delete it, and a new key is made")
-    return secret

@@ -1,6 +1,7 @@
 """What to serve, checked before any server starts."""
 
-from dataclasses import dataclass
+import os
+from dataclasses import dataclass, field
 from datetime import UTC, datetime
 
 from cronsim import CronSim, CronSimError
@@ -26,16 +27,22 @@ class Service:
     scheduler: str | None
     suffix: str | None
     """Tells apart the deployments of several datasets on one server."""
+    folder: str = field(default_factory=os.getcwd)
+    """What a relative path in a form is relative to."""
 
     def __post_init__(self) -> None:
-        for expression in (self.cron, self.monitor_cron):
-            try:
-                CronSim(expression, datetime.now(UTC))
-            except CronSimError as error:
-                raise InputError(f"'{expression}' is not a cron expression like '0 2 * * *': {error}") from None
+        check_cron(self.cron)
+        check_cron(self.monitor_cron)
         if self.horizon_hours is not None and not self.horizon_hours > 0:
             raise InputError("--horizon-hours must be above zero")
         time_of_day(self.digest)
         configured_receivers()
         if self.suffix is not None and not self.suffix.replace("-", "").isalnum():
             raise InputError("--name takes letters, digits and hyphens")
+
+
+def check_cron(expression: str) -> None:
+    try:
+        CronSim(expression, datetime.now(UTC))
+    except CronSimError as error:
+        raise InputError(f"'{expression}' is not a cron expression like '0 2 * * *': {error}") from None

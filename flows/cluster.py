@@ -1,8 +1,10 @@
 """The Dask cluster that a flow runs on: local worker processes, or a scheduler that is checked first."""
 
 import logging
+import tempfile
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
+from pkgutil import resolve_name
 from typing import Any
 
 import dask
@@ -31,6 +33,9 @@ LOCAL_CONFIG = {
     },
     "distributed.worker.profile.enabled": False,
     "distributed.admin.system-monitor.gil.enabled": False,
+    # Dask always opens these HTTP ports, and they ask for no credential.
+    "distributed.scheduler.http.routes": [],
+    "distributed.worker.http.routes": [],
 }
 
 Future = PrefectDaskFuture[Any]
@@ -67,8 +72,11 @@ def open_cluster(
 ) -> Iterator[Cluster]:
     """Attach to `scheduler`, whose workers must be able to read the files `needs`, or start local workers."""
     with ExitStack() as stack:
-        address = scheduler or stack.enter_context(_local_cluster(workers)).scheduler_address
-        runner = stack.enter_context(DaskTaskRunner(address=address, client_kwargs={"timeout": CONNECT_SECONDS}))
+        address, options = scheduler, dict[str, Any](timeout=CONNECT_SECONDS)
+        if not scheduler:
+            local = stack.enter_context(_local_cluster(workers))
+            address, options["security"] = local.scheduler_address, local.security
+        runner = stack.enter_context(DaskTaskRunner(address=address, client_kwargs=options))
         if scheduler:
             _check_workers(runner, scheduler, needs)
         yield Cluster(runner, progress)
@@ -79,10 +87,14 @@ def _local_cluster(workers: int | None) -> Iterator[distributed.LocalCluster]:
     logging.getLogger("distributed").setLevel(logging.CRITICAL)  # `silence_logs` misses Prefect's handler
     with (
         dask.config.set(LOCAL_CONFIG),
+        # Workers import from this folder, and Dask's own has a name that another user could take first.
+        tempfile.TemporaryDirectory(prefix="bearing-dask-", ignore_cleanup_errors=True) as scratch,
         distributed.LocalCluster(
             n_workers=workers or max(1, min(CPU_COUNT, int(MEMORY_LIMIT / WORKER_BYTES))),
             threads_per_worker=1,  # two trainings in one process would not be reproducible
             host=LOOPBACK,
+            security=True,  # a new TLS key, which only these processes hold
+            local_directory=scratch,
             dashboard_address=f"{LOOPBACK}:0",
             scheduler_kwargs={"dashboard": False},
             memory_limit=0,
@@ -99,11 +111,15 @@ def _check_workers(runner: DaskTaskRunner, scheduler: str, needs: Sequence[str])
     except (OSError, ValueError):
         raise InputError(f"no Dask scheduler answers at {scheduler}: give its address, like tcp://host:8786") from None
     try:
+        client.run_on_scheduler(resolve_name, "bearing_core:__version__")
+    except ImportError:
+        raise InputError(f"install bearing-flows {__version__} on the Dask scheduler at {scheduler} too") from None
+    try:
         client.wait_for_workers(1, timeout=FIRST_WORKER_SECONDS)
     except TimeoutError:
         raise InputError(f"the Dask scheduler at {scheduler} has no workers: start `dask worker {scheduler}`") from None
     try:
-        problems = client.run(what_is_out_of_reach, needs, get_current_settings().api.url, __version__)
+        problems = client.run(what_is_out_of_reach, needs, get_current_settings().api, __version__)
     except ImportError:
         raise InputError(f"install bearing-flows {__version__} on the workers of {scheduler}") from None
     for worker, problem in problems.items():

@@ -8,19 +8,20 @@ from prefect import flow
 
 from bearing_core import filesystem
 from bearing_core.domain.errors import InputError
+from bearing_core.domain.strict import parse_toml
 from bearing_core.lives.plans import LifePlan, choose_recipe
 from bearing_core.monitoring.fleet import open_fleet, with_absent
 from bearing_core.monitoring.marks import plan_fleet
 from bearing_core.recordings.dataset import Dataset
 from bearing_core.report.leaderboard import render_leaderboard
 from bearing_core.retraining.grid import POINTS, Point, Score, expand_grid, leaderboard_csv, rank, settings_toml
-from bearing_core.settings import Settings, read_toml
+from bearing_core.settings import Settings, flatten, read_toml
 from bearing_core.store.codec import digest, to_json
 from bearing_core.store.layout import open_store
 from bearing_core.store.runs import inputs_key, new_run_id, scratch_space
 from flows import artifacts
 from flows.cluster import Cluster, open_cluster
-from flows.parameters import DEFAULT_SETTINGS, Data, Scheduler, StoreUri, Workers
+from flows.parameters import DEFAULT_SETTINGS, Data, Scheduler, StoreUri, Workers, located
 from flows.progress import Progress
 from flows.stages import files_to_reach, run_features, submit_health
 from tasks.fleet import Fleet
@@ -40,19 +41,22 @@ class Job:
 def search_grid(
     data: Data,
     store: StoreUri,
-    grid: str,
+    grid: str = "",
     settings: Settings = DEFAULT_SETTINGS,
     workers: Workers = None,
     scheduler: Scheduler = None,
+    values: str = "",
 ) -> dict[str, Any]:
     """Score every combination of settings on training bearings, and rank them. Finished points are reused.
 
     Args:
         grid: The path or s3:// URI of a TOML file with a list of values for each setting to vary.
+        values: Or the lines of such a file, like: rul.hidden = [4, 8]
         settings: The settings that the grid does not vary.
     """
     progress, run_id = Progress(), new_run_id()
-    points = expand_grid(read_toml(grid), settings)
+    axes = flatten(read_toml(located(grid)) if grid else {}) | flatten(parse_toml(values.encode(), source="values"))
+    points = expand_grid(axes, settings)
     with_diagnosis = any(key.startswith("diagnosis.") for key in points[0].values)
     dataset = open_fleet(data, store, check=True)
     results = open_store(store, create=True)

@@ -1,14 +1,19 @@
 """Judging new snapshots, and announcing what has changed."""
 
-from collections.abc import Sequence
+import os
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, contextmanager
 from functools import partial
 from typing import Annotated, Any
 from uuid import NAMESPACE_URL, uuid5
 
+from filelock import FileLock, Timeout
 from prefect import flow, get_run_logger
 from prefect.events import Event
 from prefect.events.clients import get_events_client
-from prefect.runtime import flow_run
+from prefect.runtime import deployment, flow_run
+from prefect.settings import get_current_settings
+from prefect.states import Cancelled, State
 from prefect.utilities.asyncutils import run_coro_as_sync
 from pydantic import Field
 
@@ -19,11 +24,11 @@ from bearing_core.operations.cycle import run_cycle
 from bearing_core.operations.messages import Message
 from bearing_core.operations.monitor import announce, time_of_day
 from bearing_core.operations.receivers import Receiver, configured_receivers
-from bearing_core.store.layout import Store, slug
+from bearing_core.store.layout import Store, open_store, slug
 from bearing_core.store.runs import new_run_id, scratch_space
 from flows import artifacts
 from flows.cluster import open_cluster
-from flows.parameters import Data, Scheduler, StoreUri, Workers
+from flows.parameters import DEPLOYED_STORE, Data, Scheduler, StoreUri, Workers
 from flows.progress import Progress
 from flows.stages import files_to_reach, run_features
 from tasks.fleet import Fleet
@@ -37,7 +42,7 @@ def monitor(
     workers: Workers = None,
     scheduler: Scheduler = None,
     digest: str | None = None,
-) -> dict[str, Any]:
+) -> dict[str, Any] | State[Any]:
     """Judge what is new, write the pages, and announce each change once: as a `bearing.*` event, and to BEARING_NOTIFY.
 
     Args:
@@ -46,15 +51,50 @@ def monitor(
     """
     receivers, digest_at = configured_receivers(), time_of_day(digest)
     decomposer = partial(_decompose_on, scheduler) if scheduler else None
-    result = run_cycle(data, store, horizon_hours=horizon_hours, workers=workers, decomposer=decomposer)
-    prefect = Receiver("prefect", "the Prefect server", partial(_emit, result.data.name), takes_digest=False)
-    summary = announce(result, [prefect, *receivers], digest_at=digest_at)
+    if deployment.id and store != os.environ.get(DEPLOYED_STORE):
+        open_store(store)  # one that is not there was mistyped in the form, or its disk has gone
+    with _turn() as is_ours:
+        if not is_ours:
+            return Cancelled(name="Skipped", message="The cycle before it is still running.")
+        result = run_cycle(data, store, horizon_hours=horizon_hours, workers=workers, decomposer=decomposer)
+        prefect = Receiver("prefect", "the Prefect server", partial(_emit, result.data.name), takes_digest=False)
+        summary = announce(result, [prefect, *receivers], digest_at=digest_at)
     get_run_logger().info("Judged %d bearing(s): %d new event(s).", len(result.states), len(result.events))
     artifacts.publish_fleet(result.data.name, result.states)
     artifacts.publish_link(result.data.name, "fleet-page", "Fleet page", result.store, summary["page"])
     if summary["undelivered"]:
         raise BearingError(" ".join(summary["undelivered"]))
     return summary
+
+
+def watchdog_receiver(data: str) -> Receiver:
+    """Turns what a watchdog says into a `bearing.monitor_stopped` or `bearing.monitor_resumed` event."""
+
+    def emit(message: Message) -> None:
+        event = {
+            "event": f"bearing.{message.id}",
+            "resource": {"prefect.resource.id": f"bearing.monitor.{slug(data)}"},
+            "payload": {"title": message.title, "message": message.body},
+        }
+        run_coro_as_sync(_send(Event.model_validate(event)))
+
+    return Receiver("prefect", "the Prefect server", emit)
+
+
+@contextmanager
+def _turn() -> Iterator[bool]:
+    """Whether no other cycle of this deployment runs on this machine. The lock cannot outlive its process.
+
+    Cycles may overlap without harm. This only keeps them from piling up behind a slow one.
+    """
+    with ExitStack() as stack:
+        try:
+            if deployment.id:
+                stack.enter_context(FileLock(get_current_settings().home / f"{deployment.id}.lock", timeout=0))
+        except Timeout:
+            yield False
+        else:
+            yield True
 
 
 def _decompose_on(scheduler: str, store: Store, plans: Sequence[LifePlan]) -> None:

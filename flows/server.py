@@ -2,16 +2,23 @@
 
 import os
 import socket
+import ssl
 import subprocess
 import sys
 import tempfile
+from base64 import b64encode
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import TYPE_CHECKING
 from urllib.parse import urlsplit
 
 from bearing_core.domain.errors import BearingError, InputError
-from tasks.environment import LOOPBACK
+from flows.credentials import private_folder, server_login
+from tasks.environment import CLIENT_LOGIN, LOOPBACK, SERVER_LOGIN
+
+if TYPE_CHECKING:
+    from prefect.settings.models.api import APISettings
 
 START_SECONDS = 180
 
@@ -23,9 +30,11 @@ def prefect_api(*, home: Path | None = None, port: int = 0) -> Iterator[Callable
     Yields a function that waits until the server answers and returns its URL, so that the caller can
     load Prefect meanwhile. With `home`, a new server keeps its history there, and has its UI and scheduler.
     """
-    if given := os.environ.get("PREFECT_API_URL", ""):
-        yield lambda: _wait_for(given, seconds=15)
+    if os.environ.get("PREFECT_API_URL"):
+        yield lambda: _wait_for(seconds=15)
         return
+    if os.name == "nt":
+        raise InputError("the built-in Prefect server needs Linux or macOS: on Windows, install under WSL")
     try:
         listener = socket.create_server((LOOPBACK, port))
     except OSError as error:
@@ -33,9 +42,9 @@ def prefect_api(*, home: Path | None = None, port: int = 0) -> Iterator[Callable
             f"cannot listen on port {port} ({os.strerror(error.errno or 0)}): choose another with --port"
         ) from None
     url = f"http://{LOOPBACK}:{listener.getsockname()[1]}/api"
-    folder = home or Path(tempfile.mkdtemp(prefix="bearing-prefect-"))
-    folder.mkdir(parents=True, exist_ok=True)
-    os.environ.update(PREFECT_API_URL=url, PREFECT_HOME=str(folder))
+    folder = private_folder(home or Path(tempfile.mkdtemp(prefix="bearing-prefect-")))
+    login = server_login(folder)
+    os.environ.update({CLIENT_LOGIN: login}, PREFECT_API_URL=url, PREFECT_HOME=str(folder))
     log = folder / "server.log"
     with listener, log.open("wb") as output:
         # -P and the working folder keep a user's own `flows` or `tasks` from shadowing ours.
@@ -53,13 +62,14 @@ def prefect_api(*, home: Path | None = None, port: int = 0) -> Iterator[Callable
             stdout=output,
             stderr=output,
             cwd=folder,
+            env={**os.environ, SERVER_LOGIN: login},
             pass_fds=[listener.fileno()],
             start_new_session=True,  # Ctrl-C must not stop it before the flow has reported its end
         )
 
     def wait() -> str:
         try:
-            return _wait_for(url, seconds=START_SECONDS)
+            return _wait_for(seconds=START_SECONDS)
         except InputError:
             raise BearingError(
                 f"the Prefect server did not start:\n{log.read_text(errors='replace')[-2000:]}"
@@ -87,21 +97,41 @@ def without_credentials(url: str) -> str:
     return parts._replace(netloc=parts.netloc.rpartition("@")[2], query="").geturl()
 
 
-def answers(url: str, seconds: float) -> bool:
-    """Whether a Prefect API is at `url`. Its health check needs no key, but a gateway before it may."""
+def why_unusable(api: "APISettings", *, seconds: float, if_silent: str) -> str | None:
+    """What keeps Prefect's client from using the server, with these settings for TLS and the login; and the fix."""
     import httpx
 
+    url = api.url or ""
+    name = f"PREFECT_API_URL ({without_credentials(url)})"
     try:
-        return httpx.get(f"{url.rstrip('/')}/health", timeout=seconds).status_code in (200, 401, 403)
-    except (httpx.HTTPError, httpx.InvalidURL):
-        return False
-
-
-def _wait_for(url: str, *, seconds: float) -> str:
-    # Our own server's socket already listens, so one request waits out its start.
-    if not answers(url, seconds):
-        raise InputError(
-            f"no Prefect server answers at PREFECT_API_URL ({without_credentials(url)}): "
-            "start it, correct the URL (it ends in /api), or unset it to use a local one"
+        verify = not api.tls_insecure_skip_verify and (
+            ssl.create_default_context(cafile=api.ssl_cert_file) if api.ssl_cert_file else True
         )
-    return url
+    except OSError:
+        return f"PREFECT_API_SSL_CERT_FILE ({api.ssl_cert_file}) is not a file of certificates"
+    try:
+        with httpx.Client(base_url=url, timeout=seconds, verify=verify) as client:
+            # A gateway before it may want more than we send, and is left to Prefect's client.
+            if (status := client.get("/health").status_code) in (401, 403):
+                return None
+            login = api.auth_string and b64encode(api.auth_string.get_secret_value().encode()).decode()
+            headers = {"Authorization": f"Basic {login}"} if login else {}
+            if status == 200 and not api.key and client.get("/hello", headers=headers).status_code == 401:
+                return f"the Prefect server at {name} refuses the login: set {CLIENT_LOGIN} to its user:password"
+            if status == 200:
+                return None
+    except (httpx.HTTPError, httpx.InvalidURL) as error:
+        if "CERTIFICATE_VERIFY_FAILED" in str(error):
+            return f"the certificate of {name} is not trusted: name its authority's file in PREFECT_API_SSL_CERT_FILE"
+    return f"no Prefect server answers at {name}: {if_silent}"
+
+
+def _wait_for(*, seconds: float) -> str:
+    from prefect.settings import get_current_settings
+
+    api = get_current_settings().api
+    # Our own server's socket already listens, so one request waits out its start.
+    advice = "start it, correct the URL (it ends in /api), or unset it to use a local one"
+    if problem := why_unusable(api, seconds=seconds, if_silent=advice):
+        raise InputError(problem)
+    return api.url or ""

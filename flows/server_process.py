@@ -7,6 +7,7 @@ import sys
 import threading
 
 from tasks.collector import collect_rarely
+from tasks.environment import LASTING_SERVER
 
 
 def main(descriptor: int, *, service: bool) -> None:
@@ -18,6 +19,8 @@ def main(descriptor: int, *, service: bool) -> None:
         PREFECT_SERVER_UI_API_URL="/api",
         PREFECT_API_BLOCKS_REGISTER_ON_START=str(service),
     )
+    if service:
+        os.environ.update(LASTING_SERVER | os.environ)
 
     def leave_with_parent() -> None:
         os.read(sys.stdin.fileno(), 1)
@@ -30,8 +33,10 @@ def main(descriptor: int, *, service: bool) -> None:
     import uvicorn
     from prefect.server.api.server import create_app
 
+    from flows.sqlite import with_patient_forms
+
     app = create_app(final=True, webserver_only=not service, ephemeral=not service)
-    config = uvicorn.Config(app, log_level="warning", ws_ping_timeout=None)
+    config = uvicorn.Config(with_patient_forms(app), log_level="warning", ws_ping_timeout=None)
     uvicorn.Server(config).run(sockets=[socket.socket(fileno=descriptor)])
 
 

@@ -4,12 +4,14 @@ import json
 import os
 import shutil
 import socket
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 
 import httpx
+import psutil
 import pytest
 import s3fs
 
+from tasks.environment import CLIENT_LOGIN
 from tests.harness import BIN, Process, wait_until
 
 # How Prefect asks for a request to be repeated, while SQLite is locked.
@@ -71,12 +73,12 @@ class S3:
 
 
 @contextmanager
-def prefect_server(folder):
-    """Yields the environment that points a client at it."""
-    (port,) = free_ports(1)
+def prefect_server(folder, port=None, settings=None):
+    """Yields the environment that points a client at it. It ends with `kill -9`."""
+    port = port or free_ports(1)[0]
     env = {"PREFECT_HOME": str(folder), "PREFECT_API_URL": f"http://127.0.0.1:{port}/api"}
     command = (BIN / "prefect", "server", "start", "--host", "127.0.0.1", "--port", port, "--no-ui")
-    with Process(*command, env=env, cwd=folder, log=folder / "server.log"):
+    with Process(*command, env=env | (settings or {}), cwd=folder, log=folder / "server.log"):
         wait_until(lambda: responds(f"{env['PREFECT_API_URL']}/health"))
         yield env
 
@@ -95,11 +97,33 @@ def dask_cluster(folder, *, env, workers=2, prefix=()):
         yield address
 
 
-def ask(env, path, body=None):
+def request(env, path, body=None, method="POST"):
+    login = tuple(env[CLIENT_LOGIN].split(":", 1)) if CLIENT_LOGIN in env else None
+    return httpx.request(method, f"{env['PREFECT_API_URL']}/{path}", json=body or {}, auth=login, timeout=60)
+
+
+def ask(env, path, body=None, method="POST"):
     """A query of Prefect's REST API."""
 
     def post():
-        answer = httpx.post(f"{env['PREFECT_API_URL']}/{path}", json=body or {}, timeout=60)
+        answer = request(env, path, body, method)
         return answer.status_code != BUSY and answer
 
-    return wait_until(post).raise_for_status().json()
+    return json.loads(wait_until(post).raise_for_status().text or "null")
+
+
+def assert_closed_to_strangers(process):
+    """Each port of its family is on loopback, and without a credential shows nothing of Prefect, Dask or the pages."""
+    listening = set()
+    for member in process.family():
+        with suppress(psutil.Error):
+            listening |= {each.laddr for each in member.net_connections() if each.status == "LISTEN"}
+    assert {address.ip for address in listening} == {"127.0.0.1"}
+    with httpx.Client(timeout=10) as client:
+        for _, port in listening:
+            for path in ("api/admin/settings", "json/identity.json", "metrics", "pages/hall/index.html"):
+                with suppress(httpx.TransportError):  # it does not speak plain HTTP
+                    answer = client.get(f"http://127.0.0.1:{port}/{path}")
+                    is_empty_ui = '<div id="root">' in answer.text
+                    assert answer.status_code in (401, 404) or is_empty_ui, (port, path)
+    return [address.port for address in listening]

@@ -12,4 +12,4 @@ def test_deploying_twice_leaves_one_pool_and_four_deployments(prefect_env, tmp_p
     assert (retrain["work_pool_name"], retrain["global_concurrency_limit"]["limit"]) == ("plant", 1)
     assert [each["schedule"]["cron"] for each in retrain["schedules"]] == ["0 0 29 2 *"]
     assert retrain["parameters"]["data"] == str(tmp_path / "data")
-    assert len(ask(prefect_env, "automations/filter")) == 1
+    assert len(ask(prefect_env, "automations/filter")) == 2
