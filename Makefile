@@ -1,17 +1,25 @@
 PYTHON ?= python3
 BIN := .venv/bin
 INSTALLED := .venv/.installed
+RUNNABLE := .venv/.runnable
+PIP := $(BIN)/python -m pip install --quiet --constraint constraints.txt --editable
 
 .PHONY: install demo test lint accuracy public-model bench bench-headline bench-scale
 
 install: $(INSTALLED)
 
-$(INSTALLED): pyproject.toml constraints.txt
-	test -x $(BIN)/python || $(PYTHON) -m venv .venv
-	$(BIN)/python -m pip install --quiet --constraint constraints.txt --editable ".[dev]"
+$(BIN)/python:
+	$(PYTHON) -m venv .venv
+
+$(RUNNABLE): pyproject.toml constraints.txt | $(BIN)/python
+	$(PIP) .
 	touch $@
 
-demo: $(INSTALLED)
+$(INSTALLED): pyproject.toml constraints.txt | $(BIN)/python
+	$(PIP) ".[dev]"
+	touch $@ $(RUNNABLE)
+
+demo: $(RUNNABLE)
 	$(BIN)/bearing demo
 
 test: $(INSTALLED)

@@ -39,7 +39,7 @@ def runs(store: StoreUri = DEFAULT_STORE, as_json: Json = False) -> None:
 
     from bearing_core.store.champions import champions
     from bearing_core.store.layout import open_store
-    from bearing_core.store.runs import finished_runs
+    from bearing_core.store.runs import damaged_runs, finished_runs
 
     opened = open_store(store)
     reigning = champions(opened)
@@ -53,6 +53,9 @@ def runs(store: StoreUri = DEFAULT_STORE, as_json: Json = False) -> None:
         }
         for summary in finished_runs(opened)
     ]
+    if len(listed) < len(opened.at("runs").names()):
+        for problem in damaged_runs(opened):
+            print(f"Left out: {problem}", file=sys.stderr)
     if as_json:
         print_json({"runs": listed, "champions": reigning})
         return
@@ -167,9 +170,11 @@ def pages(
     check_cron(monitor_cron)
     # Neither is opened, since that they cannot be is something to give notice of.
     data, watched = filesystem.absolute(data), Store(filesystem.absolute(store))
-    key = os.environ.get(KEY) or lasting_secret(_home(watched.uri) / "pages.key")
+    key_file = _home(watched.uri) / "pages.key"
+    key = os.environ.get(KEY) or lasting_secret(key_file)
     with serve_pages(watched, key, host=host, port=port), watching(watched, data, monitor_cron, configured_receivers()):
-        print(f"Fleet page: http://{host}:{port}/?key={f'<{KEY}>' if os.environ.get(KEY) else key}", flush=True)
+        held = f"the value of {KEY}" if os.environ.get(KEY) else f"the text in {key_file}"
+        print(f"Fleet page: http://{host}:{port}/?key=KEY, where KEY is {held}", flush=True)
         threading.Event().wait()
 
 

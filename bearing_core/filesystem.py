@@ -1,8 +1,10 @@
 """Local folders and S3 behind one small interface, in which an outage never reads as "not there"."""
 
+import errno
 import os
 import shutil
 import stat
+import time
 import uuid
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
@@ -11,11 +13,13 @@ from typing import Any, NamedTuple
 
 import fsspec
 
-from bearing_core.domain.errors import InputError, StorageError
+from bearing_core.domain.errors import Denied, InputError, Refused, StorageError
 
 S3_PREFIX = "s3://"
 # Twelve attempts with botocore's back-off ride out a restart of the server.
 S3_ATTEMPTS = 12
+# Amazon has no such answer. Servers on a plant's own disks do.
+S3_FULL = ("XMinioStorageFull", "QuotaExceeded", "InsufficientStorage")
 
 
 class ListedFile(NamedTuple):
@@ -65,44 +69,91 @@ def _filesystem(uri: str) -> Iterator[Any]:
         yield fsspec.filesystem("s3", use_listings_cache=False, endpoint_url=endpoint, config_kwargs=config)
     except (FileNotFoundError, FileExistsError):
         raise
-    except (PermissionError, NoCredentialsError):
-        raise InputError(f"access to {uri} was refused: check the AWS credentials in the environment") from None
+    except NoCredentialsError:
+        raise Refused(
+            f"there are no AWS credentials for {uri}: set AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY"
+        ) from None
     except (BotoCoreError, TransportError, OSError) as error:
-        if "PreconditionFailed" in str(error.__cause__):
-            raise FileExistsError(uri) from None
-        raise StorageError(f"S3 did not answer for {uri} ({type(error).__name__})") from None
+        raise _explained(error, uri) from None
+
+
+class _Conflict(StorageError):
+    """Another conditional write to the object was under way."""
+
+
+class _Empty(StorageError):
+    """S3 has no range to give of an empty object."""
+
+
+def _explained(error: Exception, uri: str) -> Exception:
+    """S3's own code says more than the errno that s3fs makes of it."""
+    code = (getattr(error.__cause__, "response", None) or {}).get("Error", {}).get("Code", "")
+    if code == "PreconditionFailed":
+        return FileExistsError(uri)
+    if code == "ConditionalRequestConflict":
+        return _Conflict(f"S3 keeps reporting another write to {uri}")
+    if code in ("InvalidRange", "416"):
+        return _Empty(f"{uri} is empty")
+    if code in S3_FULL:
+        return OSError(errno.ENOSPC, "S3 has no space left", uri)
+    if code == "InvalidObjectState":
+        return Denied(f"{uri} is archived: restore it from its storage class")
+    if isinstance(error, PermissionError):
+        kind = Denied if code in ("AccessDenied", "403") else Refused
+        return kind(
+            f"access to {uri} was refused ({code}): check the AWS credentials in the environment, and what they allow"
+        )
+    return StorageError(f"S3 did not answer for {uri} ({code or type(error).__name__})")
 
 
 def read(uri: str, *, limit: int | None = None) -> bytes:
     """A file's bytes, or its first `limit`. Raises FileNotFoundError if it is not there."""
-    with _filesystem(uri) as files:
+    with suppress(_Empty), _filesystem(uri) as files:
         return files.cat_file(uri, end=limit)
+    return b""
 
 
 def write(uri: str, content: bytes, *, exclusive: bool = False) -> None:
     """Publish `content` whole or not at all. With `exclusive`, raise FileExistsError rather than replace."""
     if is_remote(uri):
-        with _filesystem(uri) as files:
-            files.pipe_file(uri, content, mode="create" if exclusive else "overwrite")
-        return
+        return _put(uri, content, "create" if exclusive else "overwrite")
     path = Path(uri)
     path.parent.mkdir(parents=True, exist_ok=True)
     partial = path.with_name(f".{uuid.uuid4().hex}.partial")
     try:
         partial.write_bytes(content)
         (os.link if exclusive else os.replace)(partial, path)
+    except OSError as error:
+        raise OSError(error.errno, error.strerror, uri) from None  # a full disk's error names no file
     finally:
-        partial.unlink(missing_ok=True)
+        with suppress(OSError):
+            partial.unlink()
+    return None
+
+
+def _put(uri: str, content: bytes, mode: str, attempts: int = S3_ATTEMPTS) -> None:
+    try:
+        with _filesystem(uri) as files:
+            files.pipe_file(uri, content, mode=mode)
+    except _Conflict:  # botocore does not retry this one
+        if attempts == 1:
+            raise
+        time.sleep(0.25)
+        _put(uri, content, mode, attempts - 1)
 
 
 def write_folder(uri: str, contents: Mapping[str, bytes]) -> None:
     """Publish a new folder. Locally it appears whole; on S3 its files appear in order, so put the manifest last."""
     parent, _, name = uri.rpartition("/")
     target = uri if is_remote(uri) else f"{parent}/.{name}.partial"
-    for path, content in contents.items():
-        write(f"{target}/{path}", content)
-    if target != uri:
-        Path(target).rename(uri)
+    try:
+        for path, content in contents.items():
+            write(f"{target}/{path}", content)
+        if target != uri:
+            Path(target).rename(uri)
+    except OSError:  # such as a full disk, which a part of the folder would only keep full
+        remove(target)
+        raise
 
 
 def remove(uri: str) -> None:

@@ -34,6 +34,11 @@ x-prefect-client: &prefect-client
   PREFECT_API_URL: http://prefect:4200/api
   PREFECT_API_AUTH_STRING: &prefect-login admin:${PREFECT_PASSWORD:?set it in infra/.env}
 
+x-notices: &notices
+  BEARING_NOTIFY: ${BEARING_NOTIFY:-}
+  BEARING_PAGES_URL: ${PAGES_URL:-http://127.0.0.1:4201}
+  BEARING_PAGES_STORE: s3://bearing/store
+
 services:
   postgres:
     <<: *service
@@ -87,6 +92,11 @@ services:
     environment:
       PREFECT_SERVER_API_AUTH_STRING: *prefect-login
       PREFECT_SERVER_UI_API_URL: /api
+      # In memory, a restart would lose the leases and keep their slots taken.
+      PREFECT_SERVER_CONCURRENCY_LEASE_STORAGE: prefect.server.concurrency.lease_storage.filesystem
+      PREFECT_HOME: /home/bearing/.prefect
+      PREFECT_SERVER_SERVICES_DB_VACUUM_ENABLED: events,flow_runs
+      PREFECT_SERVER_SERVICES_DB_VACUUM_RETENTION_PERIOD: "2592000"  # 30 days
       PREFECT_SERVER_DATABASE_DRIVER: postgresql+asyncpg
       PREFECT_SERVER_DATABASE_HOST: postgres
       PREFECT_SERVER_DATABASE_PORT: "5432"
@@ -94,6 +104,7 @@ services:
       PREFECT_SERVER_DATABASE_USER: prefect
       PREFECT_SERVER_DATABASE_PASSWORD: *postgres-password
     ports: ["127.0.0.1:4200:4200"]
+    volumes: ["leases:/home/bearing"]
     depends_on:
       postgres: {condition: service_healthy}
     healthcheck:
@@ -105,7 +116,8 @@ services:
     restart: on-failure:5
     command: >-
       bearing deploy s3://bearing/data --store s3://bearing/store
-      --pool bearing --scheduler tcp://dask-scheduler:8786 ${DEPLOY_OPTIONS:-}
+      --pool bearing --scheduler tcp://dask-scheduler:8786
+      --monitor-cron '${MONITOR_CRON:-*/10 * * * *}' ${DEPLOY_OPTIONS:-}
     environment: *prefect-client
     depends_on:
       prefect: {condition: service_healthy}
@@ -113,10 +125,10 @@ services:
   prefect-worker:
     <<: *product
     command: >-
-      prefect worker start --pool bearing --type process --with-healthcheck
+      prefect worker start --pool bearing --type process --limit 6 --with-healthcheck
       --no-create-pool-if-not-found --install-policy never
     environment:
-      <<: [*prefect-client, *s3-client]
+      <<: [*prefect-client, *s3-client, *notices]
       PREFECT_WORKER_WEBSERVER_PORT: "8081"
     volumes: ["numba:/var/cache/numba"]
     depends_on:
@@ -126,6 +138,20 @@ services:
     healthcheck:
       <<: *health
       test: [CMD, python, -c, *fetch, "http://127.0.0.1:8081/health"]
+
+  # It waits for nothing, so that it can give notice when the rest does not come up.
+  pages:
+    <<: *product
+    command: >-
+      bearing pages s3://bearing/data --store s3://bearing/store --host 0.0.0.0 --port 4201
+      --monitor-cron '${MONITOR_CRON:-*/10 * * * *}'
+    environment:
+      <<: [*s3-client, *notices]
+    ports: ["127.0.0.1:4201:4201"]
+    volumes: ["pages:/home/bearing"]  # its key
+    healthcheck:
+      <<: *health
+      test: [CMD, python, -c, "import socket; socket.create_connection(('127.0.0.1', 4201))"]
 
   # Whoever reaches a Dask port can run code, so none is published.
   dask-scheduler:
@@ -156,3 +182,5 @@ volumes:
   postgres:
   s3:
   numba:
+  leases:
+  pages:

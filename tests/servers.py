@@ -4,7 +4,9 @@ import json
 import os
 import shutil
 import socket
+import threading
 from contextlib import contextmanager, suppress
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import httpx
 import psutil
@@ -42,7 +44,7 @@ def responds(url):
 
 
 class S3:
-    """SeaweedFS with one bucket. It can be stopped and started again on the same data."""
+    """SeaweedFS with one bucket, which the key `reader` may only read. It can be restarted on the same data."""
 
     def __init__(self, folder):
         self.folder, self.ports = folder, free_ports(8)
@@ -50,7 +52,8 @@ class S3:
         self.env = {"AWS_ENDPOINT_URL": self.url}
         keys = {"accessKey": os.environ["AWS_ACCESS_KEY_ID"], "secretKey": os.environ["AWS_SECRET_ACCESS_KEY"]}
         identity = {"name": "tests", "credentials": [keys], "actions": ["Admin", "Read", "Write", "List"]}
-        (folder / "identities.json").write_text(json.dumps({"identities": [identity]}))
+        reader = {"name": "reader", "credentials": [keys | {"accessKey": "reader"}], "actions": ["Read", "List"]}
+        (folder / "identities.json").write_text(json.dumps({"identities": [identity, reader]}))
         self.files = s3fs.S3FileSystem(endpoint_url=self.url, use_listings_cache=False)
 
     def start(self):
@@ -84,14 +87,23 @@ def prefect_server(folder, port=None, settings=None):
 
 
 @contextmanager
-def dask_cluster(folder, *, env, workers=2, prefix=()):
+def dask_cluster(folder, *, env, workers=2, prefix=(), scheduler_env=None):
     """Yields the scheduler's address. `prefix` is a command that the workers are run under."""
     (port,) = free_ports(1)
     address = f"tcp://127.0.0.1:{port}"
     local = ("--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0")
     worker = (*prefix, BIN / "dask", "worker", address, *local, "--nworkers", workers, "--nthreads", 1)
     with (
-        Process(BIN / "dask", "scheduler", *local, "--port", port, cwd=folder, log=folder / "scheduler.log"),
+        Process(
+            BIN / "dask",
+            "scheduler",
+            *local,
+            "--port",
+            port,
+            env=scheduler_env,
+            cwd=folder,
+            log=folder / "scheduler.log",
+        ),
         Process(*worker, env=env, cwd=folder, log=folder / "worker.log"),
     ):
         yield address
@@ -110,6 +122,33 @@ def ask(env, path, body=None, method="POST"):
         return answer.status_code != BUSY and answer
 
     return json.loads(wait_until(post).raise_for_status().text or "null")
+
+
+@contextmanager
+def scripted_s3(*answers):
+    """Gives these (status, code) answers in turn, for what SeaweedFS never says. Yields its URL."""
+    remaining = list(answers)
+
+    class Handler(BaseHTTPRequestHandler):
+        protocol_version = "HTTP/1.1"
+
+        def answer(self):
+            self.rfile.read(int(self.headers.get("Content-Length", 0)))
+            status, code = remaining.pop(0)
+            body = f"<Error><Code>{code}</Code><Message>scripted</Message></Error>".encode() if code else b""
+            self.send_response(status)
+            self.send_header("Content-Length", str(len(body)))
+            self.send_header("Connection", "close")
+            self.end_headers()
+            self.wfile.write(body)
+
+        do_GET = do_PUT = answer
+
+    with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
+        threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
+        yield f"http://127.0.0.1:{server.server_address[1]}"
+        server.shutdown()
+    assert not remaining
 
 
 def assert_closed_to_strangers(process):

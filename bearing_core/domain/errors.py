@@ -21,6 +21,14 @@ class StorageError(BearingError):
     """Storage did not answer. This is never the same as an object being absent."""
 
 
+class Refused(InputError):
+    """S3 turned a request down. That says nothing of what is stored."""
+
+
+class Denied(Refused):
+    """It may be only this object, or only writing, that is not allowed."""
+
+
 class Damaged(InputError):
     """A stored object does not decode, or fails its checksum."""
 

@@ -1,6 +1,7 @@
 """Train a small network with Lightning: seeded, silent and reproducible bit for bit."""
 
 import logging
+import os
 import warnings
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
@@ -12,7 +13,7 @@ from lightning.pytorch.plugins.environments import LightningEnvironment
 from lightning.pytorch.utilities.types import OptimizerLRScheduler
 from torch import nn
 
-from bearing_core.domain.errors import BearingError
+from bearing_core.domain.errors import BearingError, InputError
 from bearing_core.learning.networks import Learner, Weights, isolated
 
 
@@ -33,9 +34,9 @@ def train(
     `tensors` are arrays with one row an example, the network's input first. Each step minimises
     `loss(module(first), *others)`, or with no `loss` a `Learner`'s own. Floats become float32.
     With `anneal` the learning rate falls to zero along a cosine.
-    A CUDA GPU is used where torch sees one.
+    It trains on the CPU, unless this process's BEARING_TRAINING_DEVICE is `cuda`.
     """
-    gpu = torch.cuda.is_available()
+    gpu = wants_gpu()
     with isolated(), _silenced(), torch.random.fork_rng(devices=[0] if gpu else []):
         torch.manual_seed(seed)
         module = build()
@@ -55,6 +56,16 @@ def train(
     if not all(np.isfinite(value).all() for value in weights.values()):
         raise BearingError("a network's training diverged: lower its learning rate")
     return weights
+
+
+def wants_gpu() -> bool:
+    """It is for each machine to say: the networks are small, and its GPU may be someone else's."""
+    device = os.environ.get("BEARING_TRAINING_DEVICE") or "cpu"
+    if device not in ("cpu", "cuda"):
+        raise InputError(f"BEARING_TRAINING_DEVICE takes cpu or cuda, not '{device}'")
+    if device == "cuda" and not torch.cuda.is_available():
+        raise InputError("BEARING_TRAINING_DEVICE is cuda, but torch sees no GPU")
+    return device == "cuda"
 
 
 class _Task(LightningModule):

@@ -9,7 +9,7 @@ from datetime import UTC, datetime
 import pandas as pd
 
 from bearing_core import filesystem
-from bearing_core.domain.errors import InputError
+from bearing_core.domain.errors import InputError, Refused
 from bearing_core.domain.event import Event
 from bearing_core.domain.life import History, Life, Rejection
 from bearing_core.domain.state import BearingState
@@ -200,6 +200,8 @@ class _Cycle:
     def _follow(self, plan: LifePlan) -> History:
         try:
             return follow_life(self.store, plan, self.settings, run_id=self.run_id, keep=True)
+        except Refused:
+            raise
         except InputError as error:  # it says why, and the rest go on
             clock, levels = pd.DataFrame({"snapshot": [], "age_seconds": []}), pd.DataFrame({"level": []})
             life = Life(

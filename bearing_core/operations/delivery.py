@@ -10,7 +10,7 @@ from contextlib import suppress
 from datetime import UTC, datetime, time, timedelta
 from itertools import count
 
-from pydantic import BaseModel, Field
+from pydantic import BaseModel, Field, ValidationError
 
 from bearing_core import filesystem
 from bearing_core.domain.errors import Damaged, StorageError
@@ -69,7 +69,7 @@ def _read_outbox(folder: Store, result: CycleResult) -> Outbox | None:
         outbox = Outbox.model_validate(folder.read_json(OUTBOX))
     except FileNotFoundError:
         return None
-    except ValueError:
+    except (Damaged, ValidationError):
         outbox = None
     # It is of no use if it is damaged, or of a log that has since been deleted.
     ahead = outbox is not None and outbox.served > result.ledger.number

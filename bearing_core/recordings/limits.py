@@ -1,7 +1,7 @@
 """How large an input may be, and reading a file within that. Anything larger is refused before it fills the memory."""
 
 from bearing_core import filesystem
-from bearing_core.domain.errors import BadSnapshot, InputError, Unreadable
+from bearing_core.domain.errors import BadSnapshot, Denied, InputError, Unreadable
 
 MAX_FILE_BYTES = 2**30
 """One file, both as stored and once unpacked. Ten minutes of two-channel CSV at 25.6 kHz is 0.6 GiB."""
@@ -82,3 +82,5 @@ def read_listed(uri: str, size: int) -> bytes:
         raise Unreadable(f"{uri}: it was removed after the listing") from None
     except PermissionError:
         raise Unreadable(f"{uri}: permission to read it was denied") from None
+    except Denied as error:
+        raise Unreadable(str(error)) from None

@@ -5,7 +5,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from statistics import fmean
 
-from bearing_core.domain.errors import InputError
+from bearing_core.domain.errors import InputError, Refused
 from bearing_core.settings import PromotionSettings
 from bearing_core.store.champions import Champion, champion_of, former_champions, succeed
 from bearing_core.store.layout import Store
@@ -31,7 +31,7 @@ def decide(
     if champion is None:
         return Decision(True, "the dataset's first model")
     rival = f"the champion {champion['run_id']}"
-    lost = [name for name, state in champion["stages"].items() if state == "done" != challenger["stages"][name]]
+    lost = [name for name, state in champion["stages"].items() if state == "done" != challenger["stages"].get(name)]
     if lost:
         return Decision(False, f"it lacks a stage that {rival} has: {', '.join(lost)}")
     if unlike := _difference(challenger, champion):
@@ -145,6 +145,8 @@ def _is_whole(store: Store, run_id: str) -> bool:
     try:
         read_model(store, run_id)
         read_summary(store, run_id)
+    except Refused:
+        raise
     except InputError:
         return False
     return True

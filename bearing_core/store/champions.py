@@ -5,6 +5,8 @@ from contextlib import suppress
 from dataclasses import asdict, dataclass
 from datetime import UTC, datetime
 
+from pydantic import TypeAdapter, ValidationError
+
 from bearing_core.domain.errors import Damaged
 from bearing_core.store.layout import Store, slug
 from bearing_core.store.runs import Summary
@@ -62,7 +64,10 @@ def _newest(folder: Store) -> Champion | None:
     names = [name for name in folder.names() if name.removesuffix(".json").isdigit()]
     if not names:
         return None
-    try:
-        return Champion(**folder.read_json(names[-1]))
-    except (TypeError, Damaged):
-        raise Damaged(f"{folder.uri}/{names[-1]} is damaged: delete it to return to the champion before it") from None
+    with suppress(Damaged, ValidationError):
+        record = TypeAdapter(Champion).validate_python(folder.read_json(names[-1]))
+        # With a wrong number, every promotion would try to write a record that exists.
+        place = f"/{slug(record.dataset, record.simulated)}/{record.number:06}.json"
+        if folder.at(names[-1]).uri.endswith(place):
+            return record
+    raise Damaged(f"{folder.uri}/{names[-1]} is damaged: delete it to return to the champion before it")

@@ -11,7 +11,7 @@ from functools import cached_property
 
 import numpy as np
 import pandas as pd
-from pydantic import BaseModel, ConfigDict
+from pydantic import BaseModel, ConfigDict, ValidationError
 
 from bearing_core.domain.bearing import Bearing, Fault, IsoClass, LifeKind, Limit, Split
 from bearing_core.domain.errors import Damaged
@@ -119,7 +119,7 @@ def read_roster(folder: Store) -> list[Member]:
         return [Member.model_validate(member) for member in folder.read_json(ROSTER)["bearings"]]
     except FileNotFoundError:
         return []
-    except (KeyError, TypeError, ValueError):
+    except (KeyError, TypeError, ValidationError, Damaged):
         raise Damaged(f"{folder.uri}/{ROSTER} is damaged: delete it, and it is written again") from None
 
 

@@ -9,6 +9,7 @@ notices/<dataset>/       which events have reached each receiver
 pages/<dataset>/         the fleet page, and one for each machine
 grids/<run id>/          a grid's leaderboard, plot and best settings
 cache/                   features and grid points; all of it can be computed again
+prefect/                 the keys and the database of `serve`
 work/<run id>/           what a run's tasks hand to each other, removed when it ends
 """
 
@@ -23,11 +24,12 @@ from difflib import get_close_matches
 from typing import Any
 
 from bearing_core import filesystem
-from bearing_core.domain.errors import Damaged, InputError
+from bearing_core.domain.errors import Damaged, Denied, InputError
 from bearing_core.store.codec import Value, decode, digest, encode, to_json
 
 FORMAT_VERSION = 2
 MARKER = "store.json"
+READ_ONLY, FULL = (errno.EACCES, errno.EPERM, errno.EROFS), (errno.ENOSPC, errno.EDQUOT)
 
 
 @dataclass(frozen=True)
@@ -59,8 +61,9 @@ class Store:
 
     def read_json(self, name: str) -> dict[str, Any]:
         uri = self.at(name).uri
+        content = filesystem.read(uri)
         with suppress(ValueError):
-            if isinstance(document := json.loads(filesystem.read(uri)), dict):
+            if isinstance(document := json.loads(content), dict):
                 return document
         raise Damaged(f"{uri} is damaged: it is not a JSON object")
 
@@ -83,9 +86,8 @@ def open_store(location: str, *, create: bool = False) -> Store:
         problem = "its bucket does not exist" if create else "`bearing run DATA` makes one, and --store names another"
         raise InputError(f"there is no store at {store.uri}: {problem}{similar_store(store.uri)}") from None
     except OSError as error:
-        raise InputError(
-            f"cannot use {store.uri} as a store, which needs writing and hard links: {error.strerror}"
-        ) from None
+        needs = "" if error.errno in FULL else ", which needs writing and hard links"
+        raise InputError(f"cannot use {store.uri} as a store{needs}: {error.strerror}") from None
     return store
 
 
@@ -107,11 +109,13 @@ def similar_store(uri: str) -> str:
 
 @contextmanager
 def if_writable() -> Iterator[None]:
-    """Around a change to the cache, which `predict` can do without where the store is read-only."""
+    """Around a change to the cache, which `predict` can do without where the store is read-only or full."""
     try:
         yield
+    except Denied:
+        pass
     except OSError as error:
-        if error.errno not in (errno.EACCES, errno.EPERM, errno.EROFS):
+        if error.errno not in READ_ONLY + FULL:
             raise
 
 

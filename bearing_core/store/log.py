@@ -2,6 +2,8 @@
 
 from collections.abc import Sequence
 
+from pydantic import ValidationError
+
 from bearing_core.domain.errors import Damaged
 from bearing_core.domain.event import Event
 from bearing_core.store.layout import Store, slug
@@ -19,7 +21,7 @@ def read_batch(folder: Store, number: int) -> list[Event]:
     name = f"{number:08}.json"
     try:
         return [Event.model_validate(event) for event in folder.read_json(name)["events"]]
-    except (KeyError, TypeError, ValueError):
+    except (KeyError, TypeError, ValidationError, Damaged):
         raise Damaged(f'{folder.uri}/{name} is damaged: restore it, or write {{"events": []}} into it') from None
 
 

@@ -80,6 +80,16 @@ def finished_runs(store: Store) -> Iterator[Summary]:
             yield _read_summary(store.at(f"runs/{run_id}"))
 
 
+def damaged_runs(store: Store) -> Iterator[str]:
+    """What is wrong with each summary that `finished_runs` passes over."""
+    for run_id in store.at("runs").names():
+        try:
+            with suppress(FileNotFoundError, NotADirectoryError):
+                _read_summary(store.at(f"runs/{run_id}"))
+        except Damaged as error:
+            yield str(error)
+
+
 def inputs_key(*inputs: object) -> str:
     """Equal for two runs only if their listings, settings and code are."""
     return digest(_source_digest(), *inputs)
@@ -106,6 +116,8 @@ def _read_summary(folder: Store) -> Summary:
     document = folder.read_json(SUMMARY)
     if missing := sorted(Summary.__required_keys__ - document.keys()):
         raise Damaged(f"{folder.uri}/{SUMMARY} is damaged: it lacks {', '.join(missing)}")
+    if not folder.uri.endswith(f"/{document['run_id']}"):
+        raise Damaged(f"{folder.uri}/{SUMMARY} is damaged: it names another run")
     return cast(Summary, document)
 
 

@@ -1,7 +1,8 @@
 apiVersion: kubernetes.dask.org/v1
 kind: DaskCluster
 metadata:
-  name: bearing
+  # The operator never changes a cluster's image, so each version is a cluster of its own.
+  name: bearing-0-1-0
 spec:
   worker:
     replicas: 1
@@ -76,7 +77,7 @@ spec:
     service:
       type: ClusterIP
       selector:
-        dask.org/cluster-name: bearing
+        dask.org/cluster-name: bearing-0-1-0
         dask.org/component: scheduler
       ports:
         - {name: tcp-comm, port: 8786, targetPort: tcp-comm, protocol: TCP}
@@ -85,8 +86,8 @@ spec:
 apiVersion: kubernetes.dask.org/v1
 kind: DaskAutoscaler
 metadata:
-  name: bearing
+  name: bearing-0-1-0
 spec:
-  cluster: bearing
+  cluster: bearing-0-1-0
   minimum: 1  # a run waits for a worker before it submits anything, so it could not scale up from none
   maximum: 16

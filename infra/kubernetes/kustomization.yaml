@@ -6,6 +6,7 @@ resources:
   - settings.yaml
   - dask.yaml
   - prefect-worker.yaml
+  - pages.yaml
   - deploy.yaml
   - network-policy.yaml
 images:

@@ -5,12 +5,12 @@ metadata:
   name: bearing-dask
 spec:
   podSelector:
-    matchLabels: {dask.org/cluster-name: bearing}
+    matchExpressions: [{key: dask.org/cluster-name, operator: Exists}]
   policyTypes: [Ingress]
   ingress:
     - from:
         - podSelector:
-            matchLabels: {dask.org/cluster-name: bearing}
+            matchExpressions: [{key: dask.org/cluster-name, operator: Exists}]
         - podSelector:
             matchLabels: {app.kubernetes.io/name: bearing-prefect-worker}
         - namespaceSelector:

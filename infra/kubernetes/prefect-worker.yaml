@@ -23,7 +23,7 @@ spec:
       containers:
         - name: worker
           image: bearing-flows:0.1.0
-          args: [prefect, worker, start, --pool=bearing, --type=process, --with-healthcheck,
+          args: [prefect, worker, start, --pool=bearing, --type=process, --limit=6, --with-healthcheck,
                  --no-create-pool-if-not-found, --install-policy=never]
           env:
             - {name: PREFECT_WORKER_WEBSERVER_HOST, value: 0.0.0.0}  # the probe comes from outside the pod

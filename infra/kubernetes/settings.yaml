@@ -6,5 +6,8 @@ data:
   PREFECT_API_URL: http://prefect-server.prefect.svc:4200/api
   DATA: s3://bearing/data
   STORE: s3://bearing/store
+  MONITOR_CRON: "*/10 * * * *"
+  # Where people reach the Service bearing-pages, for the links in notices.
+  BEARING_PAGES_URL: http://127.0.0.1:4201
   # For a store other than Amazon's:
   # AWS_ENDPOINT_URL: http://seaweedfs-s3.seaweedfs.svc:8333

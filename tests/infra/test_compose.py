@@ -7,6 +7,7 @@ import typer
 
 from bearing_cli.main import app
 from bearing_core import __version__
+from tasks.environment import LASTING_SERVER
 from tests.infra.files import INFRA, SECRET_NAME, read_yaml
 from tests.servers import program
 
@@ -26,9 +27,9 @@ def compose_config():
     return run
 
 
-def test_only_the_ui_and_s3_are_published_and_only_on_loopback():
+def test_only_the_ui_the_pages_and_s3_are_published_and_only_on_loopback():
     published = {name: service["ports"] for name, service in SERVICES.items() if "ports" in service}
-    assert published.keys() == {"prefect", "s3"}
+    assert published.keys() == {"prefect", "pages", "s3"}
     assert all(port.startswith("127.0.0.1:") for ports in published.values() for port in ports)
     assert not any("network_mode" in service for service in SERVICES.values())
 
@@ -74,17 +75,29 @@ def test_seaweedfs_reports_to_nobody_and_keeps_its_keyless_servers_inside():
     assert {"-master.telemetry=false", "-ip.bind=127.0.0.1"} <= set(SERVICES["s3"]["command"].split())
 
 
+def test_the_prefect_server_keeps_its_leases_and_drops_old_runs_as_that_of_serve_does():
+    server = SERVICES["prefect"]
+    assert LASTING_SERVER.items() <= server["environment"].items()
+    assert server["environment"]["PREFECT_HOME"].startswith(server["volumes"][0].partition(":")[2] + "/")
+
+
 def test_dask_workers_have_one_thread():
     assert " --nthreads 1 " in SERVICES["dask-worker"]["command"]
 
 
 @pytest.mark.servers
-def test_compose_accepts_the_file_and_bearing_accepts_its_command(compose_config):
-    result = compose_config(FILLED | {"DEPLOY_OPTIONS": "--cron '0 4 * * 0'"})
+def test_compose_accepts_the_file_and_bearing_accepts_its_commands(compose_config):
+    result = compose_config(FILLED | {"DEPLOY_OPTIONS": "--cron '0 4 * * 0'", "BEARING_NOTIFY": "json://plant.test"})
     assert (result.returncode, result.stderr) == (0, "")
-    _, name, *arguments = json.loads(result.stdout)["services"]["deploy"]["command"]
-    options = typer.main.get_command(app).commands[name].make_context(name, arguments).params
-    assert options["cron"] == "0 4 * * 0"
+    services = json.loads(result.stdout)["services"]
+    options, pages = (
+        typer.main.get_command(app).commands[name].make_context(name, services[name]["command"][2:]).params
+        for name in ("deploy", "pages")
+    )
+    assert (options["cron"], options["monitor_cron"]) == ("0 4 * * 0", "*/10 * * * *")
+    assert all(options[name] == pages[name] for name in ("data", "store", "monitor_cron"))
+    for name in ("pages", "prefect-worker"):
+        assert services[name]["environment"]["BEARING_NOTIFY"] == "json://plant.test"
     assert f"--pool {options['pool']} " in SERVICES["prefect-worker"]["command"]
 
 

@@ -8,11 +8,13 @@ FOLDER = INFRA / "kubernetes"
 FILES = read_yaml(FOLDER / "kustomization.yaml")["resources"]
 MANIFESTS = [manifest for name in FILES for manifest in yaml.safe_load_all((FOLDER / name).read_text())]
 BY_KIND = {manifest["kind"]: manifest for manifest in MANIFESTS}
+WORKER, PAGES = (manifest["spec"] for manifest in MANIFESTS if manifest["kind"] == "Deployment")
 CLUSTER = BY_KIND["DaskCluster"]
 PODS = {
     "dask-worker": CLUSTER["spec"]["worker"]["spec"],
     "dask-scheduler": CLUSTER["spec"]["scheduler"]["spec"],
-    "prefect-worker": BY_KIND["Deployment"]["spec"]["template"]["spec"],
+    "prefect-worker": WORKER["template"]["spec"],
+    "pages": PAGES["template"]["spec"],
     "deploy": BY_KIND["Job"]["spec"]["template"]["spec"],
 }
 each_pod = pytest.mark.parametrize("pod", PODS.values(), ids=list(PODS))
@@ -21,8 +23,16 @@ each_pod = pytest.mark.parametrize("pod", PODS.values(), ids=list(PODS))
 def test_every_file_is_applied_and_none_adds_a_secret_or_a_way_in():
     assert {path.name for path in FOLDER.glob("*.yaml")} == {*FILES, "kustomization.yaml"}
     kinds = sorted(manifest["kind"] for manifest in MANIFESTS)
-    assert kinds == ["ConfigMap", "DaskAutoscaler", "DaskCluster", "Deployment", "Job", "NetworkPolicy"]
-    assert CLUSTER["spec"]["scheduler"]["service"]["type"] == "ClusterIP"
+    assert kinds == [
+        "ConfigMap",
+        "DaskAutoscaler",
+        "DaskCluster",
+        *["Deployment"] * 2,
+        "Job",
+        "NetworkPolicy",
+        "Service",
+    ]
+    assert CLUSTER["spec"]["scheduler"]["service"]["type"] == BY_KIND["Service"]["spec"]["type"] == "ClusterIP"
 
 
 @each_pod
@@ -38,9 +48,9 @@ def test_pods_run_our_image_as_its_user_without_privileges(pod):
 
 def test_secrets_are_given_by_reference():
     containers = {name: pod["containers"][0] for name, pod in PODS.items()}
-    inline = [variable["name"] for container in containers.values() for variable in container.get("env", [])]
+    inline = [each["name"] for container in containers.values() for each in container.get("env", []) if "value" in each]
     assert not list(filter(SECRET_NAME.search, [*inline, *BY_KIND["ConfigMap"]["data"]]))
-    for name in ("dask-worker", "prefect-worker", "deploy"):
+    for name in ("dask-worker", "prefect-worker", "pages", "deploy"):
         assert {"secretRef": {"name": "bearing"}} in containers[name]["envFrom"]
 
 
@@ -51,7 +61,9 @@ def test_dask_workers_have_one_thread_and_never_scale_to_none():
 
 def test_the_manifests_agree_on_the_cluster_and_who_may_reach_it():
     name, policy = CLUSTER["metadata"]["name"], BY_KIND["NetworkPolicy"]["spec"]
+    assert name == f"bearing-{__version__.replace('.', '-')}"  # or a new image would never reach it
     assert BY_KIND["DaskAutoscaler"]["spec"]["cluster"] == name
+    assert CLUSTER["spec"]["scheduler"]["service"]["selector"]["dask.org/cluster-name"] == name
     assert f"--scheduler=tcp://{name}-scheduler:8786" in PODS["deploy"]["containers"][0]["args"]
-    assert policy["podSelector"] == {"matchLabels": {"dask.org/cluster-name": name}}
-    assert {"podSelector": BY_KIND["Deployment"]["spec"]["selector"]} in policy["ingress"][0]["from"]
+    assert policy["podSelector"] == {"matchExpressions": [{"key": "dask.org/cluster-name", "operator": "Exists"}]}
+    assert {"podSelector": WORKER["selector"]} in policy["ingress"][0]["from"]

@@ -8,9 +8,9 @@ import pytest
 import torch
 from torch import nn
 
-from bearing_core.domain.errors import BearingError, Damaged
+from bearing_core.domain.errors import BearingError, Damaged, InputError
 from bearing_core.learning.networks import restore
-from bearing_core.learning.training import train
+from bearing_core.learning.training import train, wants_gpu
 
 INPUTS = np.random.default_rng(0).normal(size=(64, 3))
 TARGETS = INPUTS @ np.array([[1.0], [-2.0], [0.5]]) + 0.3
@@ -80,3 +80,13 @@ def test_divergence_is_an_error():
 def test_weights_of_another_network_are_refused():
     with pytest.raises(Damaged):
         restore(line, fit())
+
+
+def test_a_gpu_is_taken_only_where_it_is_asked_for(monkeypatch):
+    monkeypatch.setattr(torch.cuda, "is_available", lambda: True)
+    assert not wants_gpu()
+    monkeypatch.setenv("BEARING_TRAINING_DEVICE", "cuda")
+    assert wants_gpu()
+    monkeypatch.setattr(torch.cuda, "is_available", lambda: False)
+    with pytest.raises(InputError, match="sees no GPU"):
+        fit()
