@@ -109,7 +109,8 @@ def _explained(error: Exception, uri: str) -> Exception:
 def read(uri: str, *, limit: int | None = None) -> bytes:
     """A file's bytes, or its first `limit`. Raises FileNotFoundError if it is not there."""
     with suppress(_Empty), _filesystem(uri) as files:
-        return files.cat_file(uri, end=limit)
+        # In one request. s3fs would first ask for the size, and a refusal of that gives no reason.
+        return files.cat_file(uri, end=limit, **({"max_concurrency": 1} if is_remote(uri) else {}))
     return b""
 
 

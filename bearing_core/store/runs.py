@@ -118,6 +118,16 @@ def _read_summary(folder: Store) -> Summary:
         raise Damaged(f"{folder.uri}/{SUMMARY} is damaged: it lacks {', '.join(missing)}")
     if not folder.uri.endswith(f"/{document['run_id']}"):
         raise Damaged(f"{folder.uri}/{SUMMARY} is damaged: it names another run")
+    # What a promotion reads of each stage that was scored.
+    rul, diagnosis = document["rul"], document["diagnosis"]
+    if (rul and "protocol" not in rul) or (
+        diagnosis
+        and not (
+            {"classes", "out_of_fold_accuracy"} <= diagnosis.keys()
+            and "split" in document["settings"].get("diagnosis", ())
+        )
+    ):
+        raise Damaged(f"{folder.uri}/{SUMMARY} is damaged: it lacks a part of its scores")
     return cast(Summary, document)
 
 

@@ -11,9 +11,10 @@ from types import SimpleNamespace
 import httpx
 import pytest
 
+from tasks.environment import CLIENT_LOGIN
 from tests.exports import Webhook
 from tests.harness import LIVES, MARKUP_NAME, bearing_json, describe, options, start, wait_until
-from tests.servers import BUSY, ask, free_ports, responds
+from tests.servers import ask, free_ports, responds
 
 YEARLY = "0 0 29 2 *"
 
@@ -30,9 +31,12 @@ def service(fleet, tmp_path_factory):
     describe(data, [*lives, {"id": "pump", "files": "5/*.npy", "until": 25}])
     (home / "flows.py").write_text("raise SystemExit('this is the code of a user')")
     schedules = ("--cron", "* * * * *", "--monitor-cron", YEARLY, "--port", port)
-    env = {"PREFECT_API_URL": f"http://127.0.0.1:{port}/api"}
+    login = {CLIENT_LOGIN: "analyst:chosen-by-the-user"}
+    env = {"PREFECT_API_URL": f"http://127.0.0.1:{port}/api", **login}
     quick_polls = {"PREFECT_RUNNER_POLL_FREQUENCY": "1", "PREFECT_SERVER_SERVICES_SCHEDULER_LOOP_SECONDS": "5"}
-    with start("serve", "data", *schedules, *options(), cwd=home, log=home / "serve.log", env=quick_polls) as process:
+    with start(
+        "serve", "data", *schedules, *options(), cwd=home, log=home / "serve.log", env=quick_polls | login
+    ) as process:
         wait_until(lambda: responds(f"{env['PREFECT_API_URL']}/health") and len(ask(env, "deployments/filter")) == 4)
         ids = {deployment["name"]: deployment["id"] for deployment in ask(env, "deployments/filter")}
         yield SimpleNamespace(env=env, ids=ids, data=data, lives=lives, store=home / "bearing-store", port=port)
@@ -111,10 +115,15 @@ def test_the_monitor_announces_each_thing_once(service, monitor_run, webhook):
 
 
 @pytest.fixture
-def page(browser):
+def page(browser, service):
     with browser.new_context(viewport={"width": 1400, "height": 1000}) as context:
         context.route(lambda url: not url.startswith("http://127.0.0.1:"), lambda route: route.abort())
-        yield context.new_page()
+        page = context.new_page()
+        page.goto(f"http://127.0.0.1:{service.port}")
+        page.locator("input[type=password]").fill(service.env[CLIENT_LOGIN])
+        page.keyboard.press("Enter")
+        page.get_by_role("link", name="Deployments").first.wait_for()
+        yield page
 
 
 def open_form(page, service, name):
@@ -125,13 +134,9 @@ def open_form(page, service, name):
 
 def submit_form(page, service):
     """The run, once it has completed."""
-
-    def submit():
-        with page.expect_response("**/create_flow_run") as answer:
-            page.get_by_role("button", name="Submit").click()
-        return answer.value.status != BUSY and answer.value
-
-    created = wait_until(submit)
+    with page.expect_response("**/create_flow_run") as answer:
+        page.get_by_role("button", name="Submit").click()
+    created = answer.value
     assert created.ok, created.text()
     return ended(service, id={"any_": [created.json()["id"]]})
 
@@ -172,6 +177,7 @@ def test_clicks_lead_from_a_run_to_the_pages_which_show_a_mark_from_the_form(ser
 def test_a_run_from_the_uis_form_completes_and_shows_its_artifacts(service, scheduled_run, page):
     open_form(page, service, "retrain")
     page.get_by_text("Noisy copies of each segment").wait_for()
+    assert not re.search(r"[a-z]Settings", page.inner_text("form"))
     page.get_by_label("Seed (Optional)").first.fill("7")
     run = submit_form(page, service)
     assert run["parameters"]["settings"]["seed"] == 7

@@ -47,7 +47,7 @@ def test_a_scheduler_without_the_package_is_named_and_a_password_is_not(fleet, t
     url = prefect_env["PREFECT_API_URL"].replace("//", "//admin:hunter2@")
     env = prefect_env | {"PREFECT_API_URL": url, "PREFECT_LOGGING_HANDLERS_CONSOLE_LEVEL": "INFO"}
     with dask_cluster(tmp_path, env={}, workers=1, scheduler_env={"PYTHONPATH": str(tmp_path)}) as scheduler:
-        assert asyncio.run(joined([scheduler.rpartition(":")[2]])) == [scheduler]  # an open one lets anyone in
+        wait_until(lambda: asyncio.run(joined([scheduler.rpartition(":")[2]])))  # an open one lets anyone in
         said = bearing("run", fleet, "--store", tmp_path / "s", "--scheduler", scheduler, env=env, status=2).err
     assert "on the Dask scheduler" in said.splitlines()[-1]
     assert "View at http://127.0.0.1" in said

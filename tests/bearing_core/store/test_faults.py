@@ -3,6 +3,7 @@
 import errno
 import json
 import random
+import re
 from contextlib import ExitStack, suppress
 from pathlib import Path
 
@@ -13,6 +14,7 @@ from bearing_core import filesystem
 from bearing_core.domain.errors import Damaged, InputError, Refused, Unreadable
 from bearing_core.recordings.limits import read_listed
 from bearing_core.retraining.promotion import challenge, decide, promote
+from bearing_core.settings import PromotionSettings
 from bearing_core.store.champions import champion_of
 from bearing_core.store.histories import read_roster
 from bearing_core.store.layout import Store, if_writable, open_store
@@ -45,7 +47,7 @@ def test_wrong_credentials_never_read_as_damage(uploaded, trained, monkeypatch):
     for call in (
         lambda: open_store(REMOTE.uri),
         lambda: champion_of(REMOTE, "hall", simulated=False),
-        lambda: challenge(REMOTE, trained.summary, champion, tolerance=0),
+        lambda: challenge(REMOTE, trained.summary, champion, PromotionSettings()),
         lambda: read_batch(REMOTE, 1),
         lambda: read_roster(REMOTE),
     ):
@@ -129,10 +131,10 @@ def test_no_flipped_bit_in_a_champions_record_makes_promote_spin(store, trained)
 def test_no_flipped_bit_in_a_summary_breaks_the_list_of_runs_or_a_decision(store, trained, capsys):
     (path,) = store.glob("runs/*/summary.json")
     text = path.read_bytes()
-    keys = [text.index(f'"{key}"'.encode()) + 1 for key in (*trained.summary, *trained.summary["stages"], "rmse")]
+    keys = [found.start() + 1 for found in re.finditer(rb'(?m)(?<=^  )"\w+":|(?<=^    )"\w+":|"split":', text)]
     for _ in flips(path, [*keys, *random.Random(0).sample(range(len(text)), 50)]):
         service.runs(str(store), as_json=True)
         shown = capsys.readouterr()
         assert bool(json.loads(shown.out)["runs"]) != ("summary.json is damaged" in shown.err)
         with suppress(InputError):
-            decide(trained.summary, read_summary(Store(str(store)), trained.summary["run_id"]), tolerance=0)
+            decide(trained.summary, read_summary(Store(str(store)), trained.summary["run_id"]), PromotionSettings())
