@@ -10,7 +10,13 @@ from prefect.exceptions import ObjectNotFound
 
 # What people change comes first, in the flow's own order. These follow it.
 SELDOM_CHANGED = ("grid", "data", "store", "workers", "scheduler", "settings")
-HEADINGS = {"eemd": "EEMD", "rul": "Remaining life", "settings": "Every setting"}
+HEADINGS = {
+    "eemd": "EEMD",
+    "imfs": "IMFs",
+    "imf_choice": "IMF choice",
+    "rul": "Remaining life",
+    "settings": "Every setting",
+}
 
 
 def prepare_form(client: SyncPrefectClient, deployment: RunnerDeployment) -> None:

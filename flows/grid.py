@@ -50,8 +50,8 @@ def search_grid(
     """Score every combination of settings on training bearings, and rank them. Finished points are reused.
 
     Args:
-        grid: The path or s3:// URI of a TOML file with a list of values for each setting to vary.
-        values: Or the lines of such a file, like: rul.hidden = [4, 8]
+        grid: The path or s3:// URI of a TOML file of such lines.
+        values: A line for each setting to vary, like: rul.hidden = [4, 8]
         settings: The settings that the grid does not vary.
     """
     progress, run_id = Progress(), new_run_id()
