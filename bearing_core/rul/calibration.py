@@ -93,8 +93,8 @@ def _lifetimes(lives: Sequence[Timeline]) -> tuple[Weibull, dict[str, Weibull]]:
 
 
 def choose_weight(regression_errors: np.ndarray, network_errors: np.ndarray, choices: Sequence[float]) -> float:
-    """The best of `choices` if it beats the first by over a standard error, else the first. Errors: (lives, rows)."""
+    """The best of `choices` if it beats the first by two standard errors, else the first. Errors: (lives, rows)."""
     losses = np.array([np.abs(blend(regression_errors, network_errors, each)).mean(axis=1) for each in choices])
     best = int(losses.mean(axis=1).argmin())
     gains = losses[0] - losses[best]
-    return choices[best if gains.mean() > gains.std() / np.sqrt(max(len(gains) - 1, 1)) else 0]
+    return choices[best if gains.mean() > 2 * gains.std() / np.sqrt(max(len(gains) - 1, 1)) else 0]

@@ -165,7 +165,6 @@ def main(data: Path) -> None:
     _print("Time left: each life left out", {rig: run_summary(*lives_left_out(own)) for rig, own in rigs.items()})
 
     probes = {
-        "none": rigs["xjtu-sy-trends"],
         "a linear rise, with noise of 2%": with_probe(rigs["xjtu-sy-trends"], signal=1, noise=0.02),
         "pure noise": with_probe(rigs["xjtu-sy-trends"], signal=0, noise=1),
     }
