@@ -30,6 +30,7 @@ for command in (
     workbench.features,
     training.grid,
     service.runs,
+    workbench.compare,
     service.promote,
     service.serve,
     service.deploy,

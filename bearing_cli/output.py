@@ -53,6 +53,11 @@ def print_run(summary: Mapping[str, Any]) -> None:
         print_table(wording.rul_rows(summary["rul"]))
     if summary["diagnosis"]:
         print_table(wording.diagnosis_rows(summary["diagnosis"]))
+    for table in (tables := summary.get("paper_tables", {})).values():
+        print(table["title"])
+        print_table(table["rows"])
+    if tables:
+        print(f"As CSV, Markdown and LaTeX: {summary['uri']}/tables")
     print_fleet(summary)
     print("Snapshots: " + ", ".join(f"{count:,} {kind}" for kind, count in summary["snapshots"].items()))
     print_lines(f"Stage {name}: {state}" for name, state in summary["stages"].items() if state != "done")

@@ -23,7 +23,7 @@ from bearing_cli.options import (
 from bearing_cli.output import print_json, print_table
 from bearing_cli.training import check_inputs
 from bearing_core.domain.errors import InputError
-from bearing_core.report.wording import number, percent
+from bearing_core.report.wording import NOTHING, number, percent
 
 NIGHTLY, EVERY_TEN_MINUTES = "0 2 * * *", "*/10 * * * *"
 LISTED = ("run_id", "dataset", "simulated", "promoted", "promotion_reason", "stages", "out_of_fold", "uri")
@@ -37,6 +37,7 @@ def runs(store: StoreUri = DEFAULT_STORE, as_json: Json = False) -> None:
     """List the runs with their scores, newest first."""
     from statistics import fmean
 
+    from bearing_core.report.comparison import describe_settings
     from bearing_core.store.champions import champions
     from bearing_core.store.layout import open_store
     from bearing_core.store.runs import damaged_runs, finished_runs
@@ -48,6 +49,8 @@ def runs(store: StoreUri = DEFAULT_STORE, as_json: Json = False) -> None:
         | {
             "champion": any(champion.run_id == summary["run_id"] for champion in reigning),
             "out_of_fold_error": fmean(summary["out_of_fold"].values()) if summary["out_of_fold"] else None,
+            "protocol": (summary["rul"] or {}).get("protocol"),
+            "changes": describe_settings(summary["settings"]),
             "rmse": (summary["rul"] or {}).get("rmse"),
             "accuracy": (summary["diagnosis"] or {}).get("accuracy"),
         }
@@ -65,6 +68,8 @@ def runs(store: StoreUri = DEFAULT_STORE, as_json: Json = False) -> None:
                 "Run": run["run_id"],
                 "Dataset": run["dataset"] + (" (simulated)" if run["simulated"] else ""),
                 "Role": "champion" if run["champion"] else "",
+                "Settings": run["changes"],
+                "Protocol": run["protocol"] or NOTHING,
                 "Out-of-fold error": number(run["out_of_fold_error"]),
                 "RMSE": number(run["rmse"]),
                 "Diagnosis": percent(run["accuracy"]),

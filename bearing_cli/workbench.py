@@ -1,11 +1,12 @@
 """Commands for people who extend the methods."""
 
+import sys
 from typing import Annotated, Literal
 
-from typer import Option
+from typer import Argument, Option
 
 from bearing_cli.options import DEFAULT_STORE, Config, Data, Json, Overrides, Preset, StoreUri, Workers
-from bearing_cli.output import SHOWN_REJECTIONS, print_json, print_lines
+from bearing_cli.output import SHOWN_REJECTIONS, print_json, print_lines, print_table
 
 
 def features(
@@ -37,3 +38,31 @@ def features(
         print(f"{len(rejected):,} snapshot(s) were set aside{', such as' * (len(rejected) > SHOWN_REJECTIONS)}:")
         print_lines(f"  {each['source']}: {each['reason']}" for each in rejected[:SHOWN_REJECTIONS])
     print(f"{len(table):,} rows of {len(table.columns)} columns: {uri}")
+
+
+def compare(
+    run_ids: Annotated[list[str], Argument(help="Runs from `bearing runs`.", metavar="ID ID...")],
+    form: Annotated[
+        Literal["csv", "markdown", "latex"] | None, Option("--format", help="Print the table in this form.")
+    ] = None,
+    store: StoreUri = DEFAULT_STORE,
+    as_json: Json = False,
+) -> None:
+    """Runs' scores side by side, with the settings that differ."""
+    from bearing_core.report.comparison import compare_runs, comparison_rows
+    from bearing_core.report.formats import FORMATS
+    from bearing_core.store.layout import open_store
+    from bearing_core.store.runs import read_summary
+
+    opened = open_store(store)
+    compared = compare_runs([read_summary(opened, run_id) for run_id in dict.fromkeys(run_ids)])
+    if as_json:
+        print_json(compared)
+        return
+    rows = comparison_rows(compared, exact=form == "csv")
+    if form:
+        sys.stdout.write(FORMATS[form](rows, ""))
+    else:
+        print_table(rows)
+    for note in compared["notes"]:
+        print(note, file=sys.stderr if form else sys.stdout)

@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from bearing_core.learning.hmm import GMMHMM
     from bearing_core.monitoring.prediction import load_model
     from bearing_core.recordings.discovery import open_dataset
+    from bearing_core.rul.kinds import network
     from bearing_core.signals.denoising import denoise
     from bearing_core.signals.eemd import eemd
     from bearing_core.signals.entropy import entropies
@@ -36,6 +37,7 @@ __all__ = [
     "features",
     "load_model",
     "load_waveform",
+    "network",
     "open_dataset",
 ]
 
@@ -53,6 +55,7 @@ _MODULES = {
     "features": "workbench.features",
     "load_model": "monitoring.prediction",
     "load_waveform": "workbench.waveforms",
+    "network": "rul.kinds",
     "open_dataset": "recordings.discovery",
 }
 

@@ -14,7 +14,17 @@ from bearing_core.monitoring.fleet import open_fleet, with_absent
 from bearing_core.monitoring.marks import plan_fleet
 from bearing_core.recordings.dataset import Dataset
 from bearing_core.report.leaderboard import render_leaderboard
-from bearing_core.retraining.grid import POINTS, Point, Score, expand_grid, leaderboard_csv, rank, settings_toml
+from bearing_core.retraining.grid import (
+    POINTS,
+    Point,
+    Score,
+    expand_grid,
+    leaderboard_csv,
+    point_rows,
+    rank,
+    settings_toml,
+)
+from bearing_core.rul.kinds import network_revision
 from bearing_core.settings import Settings, flatten, read_toml
 from bearing_core.store.codec import digest, to_json
 from bearing_core.store.layout import open_store
@@ -71,11 +81,12 @@ def search_grid(
             trained, computed = _train(cluster, jobs, plans, with_diagnosis)
         scores |= trained
 
-    rows = rank(points, [scores[position] for position in range(len(points))])
+    each_point = point_rows(points, [scores[position] for position in range(len(points))])
+    rows = rank(each_point)
     best, folder = points[rows[0]["point"]].settings, results.at(f"grids/{run_id}")
     if rows[0]["error"] or best is None:
         raise InputError(f"every point of the grid failed, the first with: {rows[0]['error']}")
-    failed = sum(row["error"] is not None for row in rows)
+    failed = sum(row["error"] is not None for row in each_point)
     summary = {
         "grid_id": run_id,
         "uri": folder.uri,
@@ -83,8 +94,8 @@ def search_grid(
         "simulated": dataset.simulated,
         "snapshots": {"computed": computed},
         "points": {
-            "total": len(rows),
-            "trained": len(rows) - reused - failed,
+            "total": len(points),
+            "trained": len(points) - reused - failed,
             "reused": reused,
             "failed": failed,
         },
@@ -94,6 +105,7 @@ def search_grid(
         "leaderboard": rows,
     }
     files = {"leaderboard.csv": leaderboard_csv(rows), "leaderboard.html": render_leaderboard(summary)}
+    files["points.csv"] = leaderboard_csv(each_point)
     filesystem.write_folder(folder.uri, files | {"best.toml": settings_toml(best), "summary.json": to_json(summary)})
     artifacts.publish_grid(results, summary)
     return summary
@@ -119,7 +131,7 @@ def _plan(
         if features_key not in plans:
             plans[features_key] = plan_fleet(fleet.store, dataset, recipe, ended=True)
             data_keys[features_key] = digest(plans[features_key])
-        key = inputs_key(data_keys[features_key], point.settings, with_diagnosis)
+        key = inputs_key(data_keys[features_key], point.settings, network_revision(point.settings.rul), with_diagnosis)
         if key in stored and (score := finished.recall(key, Score)):
             scores[position] = score
             continue

@@ -6,6 +6,7 @@ from bearing_core.lives.plans import choose_recipe
 from bearing_core.monitoring.fleet import open_fleet, with_absent
 from bearing_core.monitoring.marks import plan_fleet
 from bearing_core.recordings.dataset import DataFacts
+from bearing_core.rul.kinds import network_revision
 from bearing_core.settings import Settings
 from bearing_core.store.champions import champion_of
 from bearing_core.store.layout import Store, open_store
@@ -40,7 +41,7 @@ def retrain(
     dataset = open_fleet(data, store, check=True)
     recipe, opened, facts = choose_recipe(dataset, settings), open_store(store, create=True), DataFacts.of(dataset)
     plans = plan_fleet(opened, with_absent(opened, dataset), recipe, ended=True)
-    key = inputs_key(facts, plans, settings)
+    key = inputs_key(facts, plans, settings, network_revision(settings.rul))
     champion = champion_of(opened, facts.name, simulated=facts.simulated)
     if skip_unchanged and champion and (last := _last_run(opened, facts)) and last["inputs_key"] == key:
         get_run_logger().info("Data and settings are unchanged since run %s.", last["run_id"])

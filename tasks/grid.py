@@ -2,7 +2,6 @@
 
 from contextlib import suppress
 from dataclasses import replace
-from statistics import fmean
 
 from bearing_core.domain.errors import StorageError, Unsupported
 from bearing_core.learning.splits import training_bearings
@@ -33,27 +32,25 @@ def count_computed(fleet: Fleet) -> int:
 
 def _score(fleet: Fleet, settings: Settings, with_diagnosis: bool) -> Score:
     try:
-        time_error = _log_time_error(fleet, settings)
+        scores = _life_scores(fleet, settings)
     except Unsupported as reason:
         with suppress(Unsupported):
-            return Score(diagnosis_accuracy=_diagnosis_accuracy(fleet, settings))
+            return Score({"diagnosis_accuracy": _diagnosis_accuracy(fleet, settings)})
         raise Unsupported(f"there is no score to rank by: {reason}") from None
-    accuracy = None
     if with_diagnosis:
         with suppress(Unsupported):
-            accuracy = _diagnosis_accuracy(fleet, settings)
-    return Score(time_error, accuracy)
+            scores["diagnosis_accuracy"] = _diagnosis_accuracy(fleet, settings)
+    return Score(scores)
 
 
-def _log_time_error(fleet: Fleet, settings: Settings) -> float:
-    from bearing_core.rul.evaluation import train_and_evaluate
+def _life_scores(fleet: Fleet, settings: Settings) -> dict[str, float | None]:
+    from bearing_core.rul.evaluation import out_of_fold_scores
 
     histories = fleet.histories()
     if settings.evaluation.protocol == "leave_one_out":  # a grid selects, so even then no test bearing takes part
         allowed = training_bearings(history.life.bearing for history in histories)
         histories = [history for history in histories if history.life.bearing.id in allowed]
-    result = train_and_evaluate(histories, settings.rul, protocol=settings.evaluation.protocol, seed=settings.seed)
-    return fmean(result.out_of_fold.values())
+    return out_of_fold_scores(histories, settings.rul, protocol=settings.evaluation.protocol, seed=settings.seed)
 
 
 def _diagnosis_accuracy(fleet: Fleet, settings: Settings) -> float:

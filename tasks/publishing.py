@@ -25,6 +25,7 @@ def publish_run(
     from bearing_core.monitoring.marks import with_marks
     from bearing_core.monitoring.outlook import as_of_newest, judge_together
     from bearing_core.report.page import render_report
+    from bearing_core.report.papers import paper_files, paper_tables
     from bearing_core.report.picture import health_picture
     from bearing_core.retraining.results import assemble_model, summarise_run, table_files
     from bearing_core.rul.evaluation import RulResult
@@ -53,7 +54,8 @@ def publish_run(
     summary = summarise_run(
         findings, uri=folder.uri, computed=sum(each.computed for each in assessed), inputs_key=inputs_key
     )
-    pages = {
+    summary["paper_tables"] = paper_tables(summary, beside_papers=data.is_whole_xjtu_sy)
+    pages = paper_files(summary["paper_tables"]) | {
         "report.html": render_report(with_exhibits(findings, fleet.store, plans)),
         "health.svg": health_picture(outlooks),
     }

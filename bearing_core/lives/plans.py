@@ -10,6 +10,7 @@ from bearing_core.extractors.settings import ALGORITHM_VERSION, FULL_RATE_VERSIO
 from bearing_core.health.limits import own_limits
 from bearing_core.recordings.dataset import Dataset, SnapshotFile, Trend
 from bearing_core.recordings.waveforms import READER_VERSION
+from bearing_core.rul.kinds import kind_of
 from bearing_core.settings import Settings
 from bearing_core.store.codec import digest
 from bearing_core.store.histories import histories_name
@@ -81,8 +82,9 @@ def plan_lives(dataset: Dataset, recipe: Recipe | None) -> list[LifePlan]:
 
 def choose_recipe(dataset: Dataset, settings: Settings) -> Recipe | None:
     """One recipe for every bearing, or else rate and hop would give a class away. None for a trend table."""
+    kind_of(settings.rul)  # a wrong name is refused before any work
     for bearing in dataset.bearings:
-        own_limits(bearing)  # a wrong name is refused before any work
+        own_limits(bearing)
     rates = [bearing.sensor.sample_rate for bearing in dataset.bearings if bearing.sensor]
     if not rates:
         if settings.features.extra:

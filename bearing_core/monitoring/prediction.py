@@ -67,6 +67,7 @@ def load_model(store_uri: str | os.PathLike[str], model: str | None = None) -> P
 def plan_for(store: Store, model: Model, dataset: Dataset) -> list[LifePlan]:
     """The dataset's lives as the model needs them. Raises InputError, naming the difference, if it cannot."""
     name = f"model {model.run_id}"
+    model.require_plugins()
     if model.simulated and not dataset.simulated:
         raise InputError(f"{name} was trained on simulated data, and never serves real data: use `bearing run` first")
     if (model.recipe is None) != bool(dataset.trends):

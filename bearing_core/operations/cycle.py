@@ -84,6 +84,8 @@ def run_cycle(
     dataset = with_absent(opened, dataset, keep=True)
     champion = champion_of(opened, dataset.name, simulated=dataset.simulated)
     model = read_model(opened, champion.run_id) if champion else None
+    if model:
+        model.require_plugins()
     cycle = _Cycle(opened, dataset, model, now, horizon_hours and 3600 * horizon_hours)
     due = cycle.due_machines()
     plans = [plan for machine in due for plan in machine.plans]

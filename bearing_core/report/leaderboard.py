@@ -6,6 +6,7 @@ from typing import Any
 
 from bearing_core.report.charts import BLUE, RED, chart, points
 from bearing_core.report.rendering import render
+from bearing_core.report.wording import setting
 
 
 def render_leaderboard(summary: Mapping[str, Any]) -> bytes:
@@ -17,7 +18,7 @@ def render_leaderboard(summary: Mapping[str, Any]) -> bytes:
     rows = [row for row in rows if row[score] is not None]
     charts = []
     for key in rows[0]["values"]:
-        x, y = [escape(str(row["values"][key])) for row in rows], [row[score] for row in rows]
+        x, y = [escape(setting(row["values"][key])) for row in rows], [row[score] for row in rows]
         listed = list(dict.fromkeys(value for _, value in sorted(zip((row["point"] for row in rows), x, strict=True))))
         traces = [
             points("Other points", x[1:], y[1:], BLUE + "90", "circle"),

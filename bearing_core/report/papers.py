@@ -1,4 +1,10 @@
-"""The figures that the two papers report on XJTU-SY. They are shown only beside a run on all of that set."""
+"""The papers' tables, filled by a run. The papers' own figures are shown only beside a run on all of XJTU-SY."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from bearing_core.report.formats import FORMATS, SUFFIXES
+from bearing_core.report.wording import NOTHING, Row, number
 
 METHODS = ("RNN", "LSTM", "BiLSTM", "EEMD-BiLSTM")
 # Paper A, Table 4, as printed: RMSE and MAE of each method in turn.
@@ -24,3 +30,63 @@ def life_errors(bearing: str, method: str) -> tuple[float, float] | None:
         return None
     column = 2 * METHODS.index(method)
     return _LIFE_ERRORS[bearing][column], _LIFE_ERRORS[bearing][column + 1]
+
+
+def paper_tables(summary: Mapping[str, Any], *, beside_papers: bool) -> dict[str, dict[str, Any]]:
+    """The `title` and `rows` of paper A's Table 4 and paper B's Table 6, for those experiments that the run made."""
+    tables, data = {}, summary["dataset"] + " (simulated)" * summary["simulated"]
+    if (rul := summary["rul"]) and "comparison" in rul:
+        title = f"Paper A's Table 4 on {data}: error of the life fraction"
+        tables["paper-a"] = {"title": title, "rows": _life_rows(rul, beside_papers)}
+    if (diagnosis := summary["diagnosis"]) and summary["settings"]["diagnosis"]["split"] == "random":
+        title = f"Paper B's Table 6 on {data}: percent, as mean and deviation over {diagnosis['repeats']} repeat(s)"
+        tables["paper-b"] = {"title": title, "rows": _diagnosis_rows(diagnosis, beside_papers)}
+    return tables
+
+
+def paper_files(tables: Mapping[str, Mapping[str, Any]]) -> dict[str, bytes]:
+    """Each table in each format, by its path within the run."""
+    return {
+        f"tables/{name}.{SUFFIXES[kind]}": write(table["rows"], table["title"]).encode()
+        for name, table in tables.items()
+        for kind, write in FORMATS.items()
+    }
+
+
+def _life_rows(scores: Mapping[str, Any], beside_paper: bool) -> list[Row]:
+    methods = scores["comparison"] | {"Constant": scores["baselines"]["constant"]}
+
+    def row(label: str, errors: Mapping[str, Mapping[str, float | None]]) -> Row:
+        cells = {
+            f"{method} {name.upper()}": number(errors[method].get(name))
+            for method in methods
+            for name in ("rmse", "mae")
+        }
+        return {"Bearing": label, **cells}
+
+    rows = [
+        row(bearing, {method: each["bearings"].get(bearing, {}) for method, each in methods.items()})
+        for bearing in scores["bearings"]
+    ]
+    rows.append(row("Mean", methods))
+    if beside_paper:
+        printed = {each: dict(zip(("rmse", "mae"), life_errors("Mean", each) or (), strict=False)) for each in methods}
+        rows.append(row("Mean in the paper", printed))
+    return rows
+
+
+def _diagnosis_rows(scores: Mapping[str, Any], beside_paper: bool) -> list[Row]:
+    models = {
+        "Base learners": (scores["base"], BASE_ACCURACY),
+        "Stack": (scores, STACK_ACCURACY),
+        "Commonest class": (scores["baselines"]["majority"], None),
+    }
+    rows = []
+    for label, (own, printed) in models.items():
+        row = {"Model": label}
+        for name in ("Accuracy", "Precision", "Recall", "F1"):
+            row |= {name: f"{100 * own[name.lower()]:.2f}", f"{name} SD": f"{100 * own['spread'][name.lower()]:.2f}"}
+        if beside_paper:
+            row["Accuracy in the paper"] = f"{100 * printed:.2f}" if printed else NOTHING
+        rows.append(row)
+    return rows

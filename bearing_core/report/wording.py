@@ -16,6 +16,15 @@ BASELINES = {
     "network": "Network alone",
     "public": "Shipped model",
 }
+GRID_SCORES = {
+    "log_time_error": "Log time error",
+    "rmse": "RMSE",
+    "mae": "MAE",
+    "coverage": "Coverage",
+    "network_log_time_error": "Network's log error",
+    "network_rmse": "Network's RMSE",
+    "diagnosis_accuracy": "Diagnosis accuracy",
+}
 SIMULATED = "Simulated data: this shows that the system works, not how accurate it is."
 
 
@@ -25,6 +34,12 @@ def number(value: float | None, digits: int = 3) -> str:
 
 def percent(value: float | None) -> str:
     return NOTHING if value is None else f"{value:.0%}"
+
+
+def setting(value: object) -> str:
+    if isinstance(value, list | tuple):
+        return ", ".join(map(str, value)) or "none"
+    return "not set" if value is None else str(value).lower() if isinstance(value, bool) else str(value)
 
 
 def fleet_rows(states: Mapping[str, BearingState]) -> list[Row]:
@@ -117,13 +132,20 @@ def evidence_rows(evidence: Mapping[str, Mapping[str, float | None]]) -> list[Ro
 
 
 def leaderboard_rows(rows: list[Mapping[str, Any]]) -> list[Row]:
-    """A grid's points, best first."""
+    """A grid's rows, best first, as mean ± standard deviation where seeds are pooled."""
+
+    def cell(row: Mapping[str, Any], name: str) -> str:
+        mean, spread = row.get(name), row.get(f"{name}_std")
+        if name in ("coverage", "diagnosis_accuracy"):
+            return percent(mean) + ("" if spread is None else f" ± {100 * spread:.0f}")
+        return number(mean) + ("" if spread is None else f" ± {spread:.3f}")
+
     table = [
         {
             "Rank": str(row["rank"]),
-            **{key: str(value) for key, value in row["values"].items()},
-            "Log time error": number(row["log_time_error"]),
-            "Diagnosis accuracy": percent(row["diagnosis_accuracy"]),
+            **{key: setting(value) for key, value in row["values"].items()},
+            "Seeds": str(row["seeds"]) if row["seeds"] > 1 else NOTHING,
+            **{title: cell(row, name) for name, title in GRID_SCORES.items()},
             "Error": row["error"] or NOTHING,
         }
         for row in rows

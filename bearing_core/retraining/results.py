@@ -12,6 +12,7 @@ from bearing_core.lives.plans import LifePlan
 from bearing_core.monitoring.findings import Findings, summarise_fleet
 from bearing_core.monitoring.outlook import Outlook
 from bearing_core.recordings.dataset import DataFacts
+from bearing_core.rul.kinds import network_revision
 from bearing_core.rul.model import RulModel
 from bearing_core.settings import Settings
 from bearing_core.store.codec import digest
@@ -44,6 +45,9 @@ def assemble_model(
     """A model with the record of how it was made."""
     plan, tables = plans[0], [each.trend.values for each in plans if each.trend and len(each.trend.values)]
     own = {"bearing-flows": __version__, "python": platform.python_version()}
+    if revision := network_revision(settings.rul):
+        own[f"network {settings.rul.network}"] = revision
+    own |= {f"feature {name}": revision for name, revision in (plan.recipe.extra if plan.recipe else ())}
     return Model(
         run_id=run_id,
         dataset=data.name,

@@ -1,7 +1,7 @@
 """Score the trained networks on held-out bearings, beside their baselines, and build the model to store."""
 
 from collections import defaultdict
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -17,6 +17,7 @@ from bearing_core.rul.plan import MOST_FOLDS, Fold, Plan, Protocol, plan_network
 from bearing_core.rul.public import shipped
 from bearing_core.rul.regression import TIME_ONLY
 from bearing_core.rul.scores import (
+    SEED_SCORES,
     Scores,
     fraction_errors,
     log_time_error,
@@ -115,6 +116,35 @@ def train_and_evaluate(
     return evaluate(plan, [train_network(job, histories, settings) for job in plan.jobs], histories, settings)
 
 
+def out_of_fold_scores(histories: Sequence[History], settings: RulSettings, *, protocol: Protocol, seed: int) -> Scores:
+    """Every score, on training lives that were left out. With `network_` in front, those of the network alone.
+
+    Only the networks that this takes are trained, and no test life is scored.
+    """
+    from bearing_core.rul.fitting import train_network
+
+    plan, lives = plan_networks(histories, settings, protocol=protocol, seed=seed), timelines(histories, settings)
+    folds = list(_validation_folds(plan.final, lives) if plan.protocol == "split" else plan.folds)
+    needed = {job for fold in folds for each in (fold, *fold.validation) for job in each.networks.values()}
+    networks = [train_network(job, histories, settings) for job in plan.jobs if job.name in needed]
+    calibrator = Calibrator(lives, networks, settings, shipped().prior_for(life.life for life in lives.values()))
+    by_name = {history.life.bearing.id: history for history in histories}
+
+    def judge(weight: float | None) -> dict[str, Any]:
+        models = [(fold, calibrator.model(fold, network_weight=weight)) for fold in folds]
+        scored = {name: model for fold, model in models for name in fold.held_out if lives[name].failed}
+        return over_bearings(
+            {
+                name: score_life(_beside_truth(scored[name].predict(by_name[name]), lives[name]))
+                for name in sorted(scored)
+            }
+        )
+
+    blended, alone = judge(None), judge(1.0)
+    del blended["bearings"]
+    return blended | {f"network_{name}": alone[name] for name in SEED_SCORES}
+
+
 def _beside_truth(predicted: pd.DataFrame, timeline: Timeline) -> pd.DataFrame:
     table = pd.concat([timeline.life.clock, predicted[PREDICTED]], axis=1)
     table.insert(0, "bearing", timeline.life.bearing.id)
@@ -153,9 +183,14 @@ def _validate(
 ) -> dict[str, float]:
     """Each failed training life's log time error, with the validation network that had not seen it."""
     errors: dict[str, float] = {}
+    for inner in _validation_folds(fold, lives):
+        model = calibrator.model(inner)
+        errors |= {name: log_time_error(tabulate(model, name)) for name in inner.held_out if lives[name].failed}
+    return dict(sorted(errors.items()))
+
+
+def _validation_folds(fold: Fold, lives: Mapping[str, Timeline]) -> Iterator[Fold]:
     for inner in fold.validation:
         for group in unit_groups(lives, inner.held_out, MOST_FOLDS // len(fold.validation)):
             training = tuple(name for name in fold.training if name not in group)
-            model = calibrator.model(Fold(training, group, inner.networks, fold.validation))
-            errors |= {name: log_time_error(tabulate(model, name)) for name in group if lives[name].failed}
-    return dict(sorted(errors.items()))
+            yield Fold(training, group, inner.networks, fold.validation)

@@ -25,6 +25,7 @@ def train_network(job: NetworkJob, histories: Sequence[History], settings: RulSe
     found = timelines((h for h in histories if h.life.bearing.id in job.bearings), settings)
     kind, lives = kind_of(settings), [found[name] for name in job.bearings]
     features = select_features(kind.rank(lives), at_least=settings.features)
+    features = tuple(dict.fromkeys([*features, *lives[0].life.extra_columns]))
     units = feature_units(lives, features)
 
     examples = [kind.examples(life, kind.read(life, features, units)) for life in lives]

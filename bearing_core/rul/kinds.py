@@ -1,13 +1,15 @@
-"""The two kinds of network: what each reads, what it learns, and how its output becomes time left."""
+"""The kinds of network: what each reads, what it learns, and how its output becomes time left."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, ClassVar
+from functools import partial
+from typing import TYPE_CHECKING, Any, ClassVar
 
 import numpy as np
 from scipy.special import logit
 
+from bearing_core.domain.plugins import Registry, revision_of
 from bearing_core.rul.answers import expected_fraction
 from bearing_core.rul.features import feature_changes, feature_columns, feature_table
 from bearing_core.rul.inputs import trend_inputs
@@ -142,7 +144,14 @@ class Paper(Kind):
         if segments is None:
             values, rows = np.nan_to_num(feature_columns(life, features)), np.arange(len(life.ages))
         else:
-            values, rows = segments.values[:, [segments.names.index(name) for name in features]], segments.rows
+            # A plug-in's feature has one value a snapshot, which its segments share.
+            rows, shared = segments.rows, np.nan_to_num(feature_columns(life, features))
+            values = np.column_stack(
+                [
+                    segments.values[:, segments.names.index(name)] if name in segments.names else shared[rows, column]
+                    for column, name in enumerate(features)
+                ]
+            )
         turning = life.running[rows] == rows
         return consecutive(values[turning].astype(float), rows[turning], self.settings.window)
 
@@ -168,9 +177,53 @@ class Paper(Kind):
         return seconds[:, 1] / (seconds[:, 1] + life.clock_seconds(rows))
 
 
+@dataclass(frozen=True)
+class Plugged(Small):
+    """A user's module, with the small network's inputs, target and blend."""
+
+    build: Callable[[int, RulSettings], Any]
+
+    def module(self, inputs: int, lives: int = 1) -> "Learner":
+        from bearing_core.rul.layers import PluggedNetwork
+
+        return PluggedNetwork(self.build, self.settings, inputs)
+
+
+NETWORKS: Registry[Callable[[RulSettings], Kind]] = Registry("network")
+NETWORKS.add("small", Small, module="bearing_core")
+NETWORKS.add("paper", Paper, module="bearing_core")
+
+
+def network(module: Callable[..., Any] | None = None, *, name: str | None = None, version: int = 1) -> Any:
+    """Make a `torch.nn.Module` a network that `rul.network` can name, in lower case unless `name` is given.
+
+    It is built as `module(inputs, settings)`, with the `rul` settings, and maps standardised windows of an episode,
+    (batch, settings.window, inputs), to (batch,): ln(time left / clock), where the clock is the time since `watch` plus
+    1% of the age. A method `loss(outputs, true)` replaces the small network's loss. Raise `version` when something that
+    the class calls has changed.
+
+    >>> import torch
+    >>> @network
+    ... class Line(torch.nn.Sequential):
+    ...     def __init__(self, inputs, settings):
+    ...         super().__init__(torch.nn.Flatten(), torch.nn.Linear(settings.window * inputs, 1))
+    >>> kind_of(RulSettings(network="line")).module(inputs=3)(torch.zeros(5, 8, 3)).shape
+    torch.Size([5])
+    """
+    if module is None:
+        return partial(network, name=name, version=version)
+    name, revision = name or module.__name__.lower(), revision_of(module, version)
+    NETWORKS.add(name, partial(Plugged, build=module), module=module.__module__, revision=revision)
+    return module
+
+
 def kind_of(settings: RulSettings) -> Kind:
-    kinds: dict[str, Callable[[RulSettings], Kind]] = {"small": Small, "paper": Paper}
-    return kinds[settings.network](settings)
+    return NETWORKS.get(settings.network)(settings)
+
+
+def network_revision(settings: RulSettings) -> str:
+    """Of a plug-in's code; empty for the product's own. Raises InputError if there is no such network."""
+    return NETWORKS.revision(settings.network)
 
 
 def consecutive(series: np.ndarray, rows: np.ndarray, length: int) -> Reading:

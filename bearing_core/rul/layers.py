@@ -1,9 +1,13 @@
-"""The two recurrent architectures, as torch modules. Both map (batch, window, inputs) to (batch,)."""
+"""The networks, as torch modules. Each maps (batch, window, inputs) to (batch,)."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 
 import torch
 from torch import nn
 from torch.nn import functional
 
+from bearing_core.domain.errors import InputError
 from bearing_core.learning.networks import Learner
 from bearing_core.rul.settings import RulSettings
 
@@ -38,11 +42,7 @@ class SmallNetwork(Learner):
         return FAST * (self.line(windows[:, -1]) + self.correction(last_state(self.recurrent, windows)))[:, 0]
 
     def loss(self, windows: torch.Tensor, *targets: torch.Tensor) -> torch.Tensor:
-        true, gone = targets
-        outputs = self(windows)
-        # The log error is largest in a life's last minutes. The fraction keeps the rest of the episode in view.
-        predicted, fraction = (torch.sigmoid(each - gone.clamp(min=1e-6).log()) for each in (outputs, true))
-        fit = functional.huber_loss(outputs, true) + FRACTION_WEIGHT * functional.mse_loss(predicted, fraction)
+        fit = time_left_loss(self(windows), *targets)
         nats = functional.softplus(2 * FAST * self.log_gates).sum() / 2
         return fit + GATE_COST * nats / self.lives
 
@@ -69,10 +69,47 @@ class PaperNetwork(Learner):
         return functional.mse_loss(self(windows), targets[0])
 
 
+class PluggedNetwork(Learner):
+    """A user's module in the small network's place. Its failures name it."""
+
+    def __init__(self, build: Callable[[int, RulSettings], nn.Module], settings: RulSettings, inputs: int) -> None:
+        super().__init__()
+        self.name = settings.network
+        with self._named():
+            self.inner = build(inputs, settings)
+            if not list(self.inner.parameters()):
+                raise ValueError("it has no weights to train")
+
+    def forward(self, windows: torch.Tensor) -> torch.Tensor:
+        with self._named():
+            outputs = self.inner(windows)
+            if outputs.shape not in ((len(windows),), (len(windows), 1)):
+                raise ValueError(f"it must give one number a window, not {[*outputs.shape]} for {[*windows.shape]}")
+        return outputs.flatten()
+
+    def loss(self, windows: torch.Tensor, *targets: torch.Tensor) -> torch.Tensor:
+        outputs, own = self(windows), getattr(self.inner, "loss", None)
+        with self._named():
+            return own(outputs, targets[0]) if own else time_left_loss(outputs, *targets)
+
+    @contextmanager
+    def _named(self) -> Iterator[None]:
+        try:
+            yield
+        except Exception as error:
+            raise InputError(f"the network '{self.name}' failed: {type(error).__name__}: {error}") from error
+
+
+def time_left_loss(outputs: torch.Tensor, true: torch.Tensor, gone: torch.Tensor) -> torch.Tensor:
+    """The log error is largest in a life's last minutes. The fraction keeps the rest of the episode in view."""
+    predicted, fraction = (torch.sigmoid(each - gone.clamp(min=1e-6).log()) for each in (outputs, true))
+    return functional.huber_loss(outputs, true) + FRACTION_WEIGHT * functional.mse_loss(predicted, fraction)
+
+
 def recurrent_layer(settings: RulSettings, inputs: int, outputs: int) -> nn.RNNBase:
     if settings.cell == "bilstm":
         return nn.LSTM(inputs, outputs // 2, batch_first=True, bidirectional=True)
-    return (nn.LSTM if settings.cell == "lstm" else nn.RNN)(inputs, outputs, batch_first=True)
+    return {"lstm": nn.LSTM, "gru": nn.GRU, "rnn": nn.RNN}[settings.cell](inputs, outputs, batch_first=True)
 
 
 def last_state(layer: nn.RNNBase, windows: torch.Tensor) -> torch.Tensor:

@@ -16,7 +16,8 @@ Protocol = Literal["auto", "split", "leave_one_out"]
 MOST_FOLDS = 20
 """A larger fleet is left out in this many groups, so that its cost stays linear."""
 VALIDATION_FOLDS = 3
-CELL_NAMES: dict[Cell, str] = {"rnn": "RNN", "lstm": "LSTM", "bilstm": "BiLSTM"}
+CELL_NAMES: dict[Cell, str] = {"rnn": "RNN", "lstm": "LSTM", "gru": "GRU", "bilstm": "BiLSTM"}
+RIVALS: tuple[Cell, ...] = ("rnn", "lstm", "bilstm")
 
 
 @dataclass(frozen=True)
@@ -123,7 +124,7 @@ class _Planner:
 
         rivals = {}
         if self.settings.compare and held_out:
-            for cell, denoise in dict.fromkeys([*((cell, False) for cell in CELL_NAMES), self.method]):
+            for cell, denoise in dict.fromkeys([*((cell, False) for cell in RIVALS), self.method]):
                 label = "EEMD-" * denoise + CELL_NAMES[cell]
                 rivals[label] = self._networks(training, held_out, cell, denoise)
         # Without a pool this is the stored model, which must serve every condition.

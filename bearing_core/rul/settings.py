@@ -4,9 +4,10 @@ from typing import Literal
 
 from pydantic import Field
 
+from bearing_core.domain.plugins import NAME
 from bearing_core.domain.strict import Strict
 
-Cell = Literal["bilstm", "lstm", "rnn"]
+Cell = Literal["bilstm", "lstm", "gru", "rnn"]
 
 
 class RulSettings(Strict):
@@ -14,8 +15,8 @@ class RulSettings(Strict):
 
     cell: Cell = "bilstm"
     """The recurrent cell of the network."""
-    network: Literal["small", "paper"] = "small"
-    """`small` is blended with a regression. `paper` is paper A's full-size network, alone."""
+    network: str = Field("small", pattern=NAME)
+    """`small`, or a plug-in's name, is blended with a regression. `paper` is paper A's full-size network, alone."""
     hidden: int = Field(8, ge=1, le=512)
     """Units in each direction of the small BiLSTM. A one-way cell gets twice as many."""
     window: int = Field(8, ge=1, le=256)

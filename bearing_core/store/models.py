@@ -7,10 +7,12 @@ import xxhash
 
 from bearing_core import filesystem
 from bearing_core.diagnosis.stack.results import Stack
-from bearing_core.domain.errors import Damaged
+from bearing_core.domain.errors import Damaged, InputError
 from bearing_core.domain.life import History, Life
+from bearing_core.extractors.catalogue import extras_of
 from bearing_core.extractors.settings import Recipe
 from bearing_core.rul.format_1.model import FractionModel
+from bearing_core.rul.kinds import NETWORKS
 from bearing_core.rul.model import RulModel
 from bearing_core.settings import Settings
 from bearing_core.store.codec import from_parts, to_json, to_parts
@@ -47,6 +49,17 @@ class Model:
         if self.recipe and sensor and sensor.sample_rate < self.recipe.sample_rate:
             return f"Model {self.run_id} needs a rate of {self.recipe.sample_rate:g} Hz, so it is not used here."
         return None
+
+    def require_plugins(self) -> None:
+        """Raise InputError unless this process has the very plug-ins that it was trained with."""
+        network = self.settings.rul.network
+        try:
+            if self.recipe:
+                extras_of(self.recipe)
+            if self.rul:
+                NETWORKS.get(network, self.versions.get(f"network {network}"))
+        except InputError as error:
+            raise InputError(f"model {self.run_id} cannot be used: {error}") from None
 
     def with_its_columns(self, history: History) -> History:
         """The history with a table's columns spelt as they were in training. Letter case does not matter."""

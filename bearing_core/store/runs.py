@@ -7,7 +7,7 @@ from contextlib import contextmanager, suppress
 from datetime import UTC, datetime, timedelta
 from functools import cache
 from pathlib import Path
-from typing import Any, TypedDict, cast
+from typing import Any, NotRequired, TypedDict, cast
 
 import bearing_core
 from bearing_core import filesystem
@@ -52,6 +52,8 @@ class Summary(FleetSummary):
     settings: dict[str, Any]
     versions: dict[str, str]
     seconds: dict[str, float]
+    paper_tables: NotRequired[dict[str, dict[str, Any]]]
+    """By file name, each one's `title` and `rows`."""
 
 
 def new_run_id() -> str:

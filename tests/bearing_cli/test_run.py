@@ -88,9 +88,15 @@ def test_unsupported_stages_are_skipped_and_simulated_models_stay_apart(fleet, t
 
 def test_the_paper_preset_runs_both_experiments(fleet, tmp_path, prefect_env):
     quick = options(QUICK | {"rul.steps": 2, "diagnosis.repeats": 2})
-    summary = bearing_json("run", fleet, "--store", tmp_path, "--preset", "paper", *quick, env=prefect_env)
+    out = bearing("run", fleet, "--store", tmp_path, "--preset", "paper", *quick, env=prefect_env).out
+    (folder,) = tmp_path.glob("runs/*")
+    summary = json.loads((folder / "summary.json").read_text("utf-8"))
     assert set(summary["rul"]["comparison"]) == {"RNN", "LSTM", "BiLSTM", "EEMD-BiLSTM"}
     assert summary["diagnosis"]["repeats"] == 2
+    assert ("Paper A's Table 4" in out, "Paper B's Table 6" in out, len(list(folder.glob("tables/*")))) == (1, 1, 6)
+    lives, faults = (pd.read_csv(folder / f"tables/paper-{paper}.csv", index_col=0) for paper in "ab")
+    assert lives.loc["Mean", "RNN RMSE"] == pytest.approx(summary["rul"]["comparison"]["RNN"]["rmse"], abs=1e-3)
+    assert faults.loc["Stack", "F1"] == pytest.approx(100 * summary["diagnosis"]["f1"], abs=0.01)
 
 
 @pytest.mark.parametrize(

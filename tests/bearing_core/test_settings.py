@@ -21,7 +21,7 @@ def test_overrides_beat_the_file_which_beats_the_preset(tmp_path):
         ("eemd.trails=5", "did you mean 'trials'"),
         ("emd.trials=5", "did you mean 'eemd'"),
         ("eemd.trials=0", "eemd.trials: .* 1"),
-        ("rul.cell=gru", "'bilstm'"),
+        ("rul.cell=tcn", "'bilstm'"),
         ("eemd.noise=nan", "finite"),
         ("seed.x=1", "seed"),
         ("eemd=3", "eemd"),

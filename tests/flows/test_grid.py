@@ -37,7 +37,9 @@ def test_a_killed_grid_computes_features_once_and_trains_only_the_missing_points
     assert board["log_time_error"].is_monotonic_increasing
     assert load_settings(config=summary["best_config"]).rul.hidden == board["rul.hidden"][0]
     # A grid ranks on the very score that promotion uses.
-    own = board.set_index(["seed", "health.rise", "rul.cell", "rul.hidden"])["log_time_error"][0, 1.2, "bilstm", 8]
+    points = pd.read_csv(Path(summary["uri"], "points.csv"))
+    assert (len(board), len(points), board["rmse_std"].max() > 0) == (24, 48, True)
+    own = points.set_index(["seed", "health.rise", "rul.cell", "rul.hidden"])["log_time_error"][0, 1.2, "bilstm", 8]
     assert abs(own - pd.Series(trained.summary["out_of_fold"]).mean()) < 1e-12
 
 

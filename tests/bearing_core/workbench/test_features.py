@@ -89,7 +89,18 @@ def test_only_an_earlier_table_outside_the_dataset_is_replaced(data, tmp_path, n
 
 
 @pytest.mark.parametrize(
-    "name", ["StackClassifier", "assess", "denoise", "diagnose", "entropies", "feature", "features", "load_waveform"]
+    "name",
+    [
+        "StackClassifier",
+        "assess",
+        "denoise",
+        "diagnose",
+        "entropies",
+        "feature",
+        "features",
+        "load_waveform",
+        "network",
+    ],
 )
 def test_a_docstrings_example_holds(name, data):
     (example, *_) = doctest.DocTestFinder().find(getattr(bearing_core, name), extraglobs={"dataset": data})
