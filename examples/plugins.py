@@ -15,7 +15,7 @@ def teager(signal, sample_rate):
     return np.mean(signal[1:-1] ** 2 - signal[:-2] * signal[2:])
 
 
-@bearing_core.network
+@bearing_core.network(blend=False)
 class Conv(nn.Module):
     def __init__(self, inputs, settings):
         super().__init__()

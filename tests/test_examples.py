@@ -34,7 +34,7 @@ def test_plugins_run_in_a_grid_on_two_workers(fleet, store, prefect_env):
 def test_a_model_predicts_only_where_its_plugins_are(trained, fleet, store, prefect_env, tmp_path):
     chosen = options({"features.extra": '["teager"]', "rul.network": "conv"})
     run = bearing_json("run", fleet, "--store", store, "--workers", 2, *options(), *chosen, env=prefect_env | PLUGINS)
-    assert run["snapshots"]["computed"] == 0
+    assert (run["snapshots"]["computed"], run["rul"]["network_weight"]) == (0, 1)
     predict = ("predict", fleet, "--store", store, "--model", run["run_id"])
     predicted = bearing_json(*predict, env=PLUGINS)["bearings"]
     for name, state in run["bearings"].items():

@@ -189,18 +189,24 @@ class Plugged(Small):
         return PluggedNetwork(self.build, self.settings, inputs)
 
 
+class PluggedAlone(Plugged):
+    weights = (1.0,)
+
+
 NETWORKS: Registry[Callable[[RulSettings], Kind]] = Registry("network")
 NETWORKS.add("small", Small, module="bearing_core")
 NETWORKS.add("paper", Paper, module="bearing_core")
 
 
-def network(module: Callable[..., Any] | None = None, *, name: str | None = None, version: int = 1) -> Any:
+def network(
+    module: Callable[..., Any] | None = None, *, name: str | None = None, blend: bool = True, version: int = 1
+) -> Any:
     """Make a `torch.nn.Module` a network that `rul.network` can name, in lower case unless `name` is given.
 
     It is built as `module(inputs, settings)`, with the `rul` settings, and maps standardised windows of an episode,
     (batch, settings.window, inputs), to (batch,): ln(time left / clock), where the clock is the time since `watch` plus
-    1% of the age. A method `loss(outputs, true)` replaces the small network's loss. Raise `version` when something that
-    the class calls has changed.
+    1% of the age. A method `loss(outputs, true)` replaces the small network's loss. It is blended with the regression as
+    far as validation grants, or with `blend=False` answers alone. Raise `version` when something that it calls changes.
 
     >>> import torch
     >>> @network
@@ -211,9 +217,11 @@ def network(module: Callable[..., Any] | None = None, *, name: str | None = None
     torch.Size([5])
     """
     if module is None:
-        return partial(network, name=name, version=version)
+        return partial(network, name=name, blend=blend, version=version)
     name, revision = name or module.__name__.lower(), revision_of(module, version)
-    NETWORKS.add(name, partial(Plugged, build=module), module=module.__module__, revision=revision)
+    NETWORKS.add(
+        name, partial(Plugged if blend else PluggedAlone, build=module), module=module.__module__, revision=revision
+    )
     return module
 
 
