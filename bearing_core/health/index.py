@@ -81,10 +81,12 @@ class Index:
             return replace(self, fitted_at=self.snapshots)
         fixed = settings.baseline == "fixed"
         healthy = self.healthy[:FIXED_OBSERVATIONS] if fixed else self.healthy
-        model = fit_healthy_model(healthy, settings, seed=seed)
+        # A model of few observations scores them far better than new ones, so half are kept to set the chart.
+        held = len(healthy) // 2 if fixed and 2 * WINDOW <= len(healthy) < FIXED_OBSERVATIONS else 0
+        model = fit_healthy_model(healthy[: len(healthy) - held], settings, seed=seed)
         if model is None:
             return replace(self, fitted_at=self.snapshots)
-        scores = model.score(healthy) if fixed else _without_spikes(np.vstack([np.empty((0, 2)), *self.unseen]))
+        scores = model.score(healthy)[-held:] if fixed else _without_spikes(np.vstack([np.empty((0, 2)), *self.unseen]))
         chart = calibrate(scores) if len(scores) >= LEAST_SCORES else self.chart
         unseen = (*self.unseen[1 - CHARTED_FITS :], np.empty((0, 2)))
         return replace(self, model=model, chart=chart, unseen=unseen, fitted_at=self.snapshots)

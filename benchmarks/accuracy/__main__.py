@@ -5,7 +5,7 @@ import sys
 from importlib import import_module
 from pathlib import Path
 
-PARTS = ("alarms", "faults", "life")
+PARTS = ("alarms", "faults", "life", "papers")
 
 if __name__ == "__main__":
     if "BEARING_DATA" not in os.environ:

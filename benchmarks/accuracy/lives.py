@@ -17,6 +17,7 @@ from bearing_core.store.layout import open_store
 from benchmarks.accuracy.onsets import HEALTHY_UNTIL
 
 CACHE = Path(__file__).parents[2] / "build/accuracy"
+DEFAULT = Settings()
 
 
 @dataclass(frozen=True)
@@ -32,9 +33,9 @@ class Labelled:
         return self.life.bearing.life == "failed"
 
 
-def load_lives(folder: Path) -> dict[str, Life]:
+def load_lives(folder: Path, settings: Settings = DEFAULT) -> dict[str, Life]:
     dataset, store = open_dataset(folder), open_store(str(CACHE), create=True)
-    plans = plan_lives(dataset, choose_recipe(dataset, Settings()))
+    plans = plan_lives(dataset, choose_recipe(dataset, settings))
     with ThreadPoolExecutor(4) as pool:
         return {
             life.bearing.id: life
@@ -42,8 +43,8 @@ def load_lives(folder: Path) -> dict[str, Life]:
         }
 
 
-def labelled_lives(data: Path, rigs: Iterable[str] = HEALTHY_UNTIL) -> list[Labelled]:
-    lives = {rig: load_lives(data / rig) for rig in rigs}
+def labelled_lives(data: Path, rigs: Iterable[str] = HEALTHY_UNTIL, settings: Settings = DEFAULT) -> list[Labelled]:
+    lives = {rig: load_lives(data / rig, settings) for rig in rigs}
     return [
         Labelled(rig, lives[rig][name], _row_of(lives[rig][name], until))
         for rig in lives

@@ -80,6 +80,13 @@ def test_the_papers_chart_has_a_fixed_baseline_and_no_gate(segments, baseline):
     assert table["health"][45] < table["lower_limit"][45]
 
 
+def test_the_papers_chart_holds_new_healthy_rows_after_a_short_baseline():
+    values = np.random.default_rng(0).normal(10, 1, (5, 72, 20))
+    lives = [table_life(pd.DataFrame(each).add_prefix("x")) for each in values]
+    tables = pd.concat(assessed(life, AS_PAPER).health[32:] for life in lives)
+    assert tables["health_fused"].between(tables["lower_limit"], tables["upper_limit"]).mean() > 0.9
+
+
 @pytest.mark.parametrize("level", [1.5, 3])
 def test_an_accepted_level_is_the_new_baseline(level):
     life = waveform_life(noisy(steps((1, 60), (level, 70), (3 * level, 10))))
