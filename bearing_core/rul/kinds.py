@@ -206,7 +206,7 @@ def network(
     It is built as `module(inputs, settings)`, with the `rul` settings, and maps standardised windows of an episode,
     (batch, settings.window, inputs), to (batch,): ln(time left / clock), where the clock is the time since `watch` plus
     1% of the age. A method `loss(outputs, true)` replaces the small network's loss. It is blended with the regression as
-    far as validation grants, or with `blend=False` answers alone. Raise `version` when something that it calls changes.
+    far as validation grants, or with `blend=False` answers alone. Raise `version` when what it calls changes.
 
     >>> import torch
     >>> @network
