@@ -80,7 +80,7 @@ class Kind(ABC):
 class Small(Kind):
     """A small recurrent network of log time left, which reads the episode so far at evenly spaced times."""
 
-    weights = (0.0, 0.25, 0.5, 0.75, 1.0)
+    weights: ClassVar[tuple[float, ...]] = (0.0, 0.25, 0.5, 0.75, 1.0)
     anneals = True
     HEAD_START = 0.01
     OUTPUT_LIMIT = 7.0
@@ -205,8 +205,8 @@ def network(
 
     It is built as `module(inputs, settings)`, with the `rul` settings, and maps standardised windows of an episode,
     (batch, settings.window, inputs), to (batch,): ln(time left / clock), where the clock is the time since `watch` plus
-    1% of the age. A method `loss(outputs, true)` replaces the small network's loss. It is blended with the regression as
-    far as validation grants, or with `blend=False` answers alone. Raise `version` when what it calls changes.
+    1% of the age. A method `loss(outputs, true)` replaces the small network's loss. It is blended with the regression
+    as far as validation grants, or with `blend=False` answers alone. Raise `version` when what it calls changes.
 
     >>> import torch
     >>> @network

@@ -1,6 +1,14 @@
 import pytest
 
+from bearing_core.extractors.catalogue import FEATURES
+from bearing_core.rul.kinds import NETWORKS
 from tests.harness import describe, write_snapshot
+
+
+@pytest.fixture(autouse=True)
+def own_registries(monkeypatch):
+    for registry in (FEATURES, NETWORKS):
+        monkeypatch.setattr(registry, "_entries", dict(registry._entries))
 
 
 @pytest.fixture

@@ -21,7 +21,7 @@ def test_a_row_has_the_features_of_its_own_recording(data):
     np.testing.assert_array_equal(signal, np.load(data / "pump/3.npy"))
     assert row["kurtosis (main channel)"] == pytest.approx(kurtosis(signal, fisher=False), rel=1e-4)
     assert row["denoised_std"] == pytest.approx(denoise(signal, trials=4).std(), rel=1e-4)
-    assert row["imf1_std"] == pytest.approx(eemd(signal.reshape(4, -1), trials=4)[:, 0].std(axis=1).mean(), rel=1e-4)
+    assert row["imf1_std"] == pytest.approx(eemd(signal, trials=4)[0].reshape(4, -1).std(axis=1).mean(), rel=1e-4)
 
 
 def test_a_segment_is_beside_the_long_one_that_holds_it(data):
@@ -95,6 +95,7 @@ def test_only_an_earlier_table_outside_the_dataset_is_replaced(data, tmp_path, n
         "assess",
         "denoise",
         "diagnose",
+        "eemd",
         "entropies",
         "feature",
         "features",

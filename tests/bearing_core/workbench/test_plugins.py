@@ -5,7 +5,6 @@ import pytest
 
 from bearing_core import InputError, feature, features, load_waveform
 from bearing_core.diagnosis.stack.examples import cut_inputs
-from bearing_core.extractors.catalogue import FEATURES
 from bearing_core.lives import measuring
 from bearing_core.lives.loading import load_life
 from bearing_core.lives.plans import choose_recipe, plan_lives
@@ -20,11 +19,6 @@ import bearing_core
 def top(signal, sample_rate):
     return {}
 """
-
-
-@pytest.fixture(autouse=True)
-def own_registry(monkeypatch):
-    monkeypatch.setattr(FEATURES, "_entries", dict(FEATURES._entries))
 
 
 def measured(data, *names):
