@@ -12,6 +12,7 @@ from bearing_core.extractors.segments import (
     resample,
 )
 from bearing_core.extractors.settings import LONG_POINTS, EemdSettings
+from bearing_core.signals.selection import denoise
 from bearing_core.signals.statistics import amplitude_spectrum, spectral_statistics, time_statistics
 
 FEATURES = (*TIME_FEATURES, "variance", "peak_to_peak", *SPECTRAL_FEATURES)
@@ -21,15 +22,13 @@ COLUMNS = tuple(f"{kind}_{name}" for kind in ("denoised", "raw") for name in FEA
 def measure_denoised(
     signal: np.ndarray, from_hz: float, to_hz: float, eemd: EemdSettings, full_rate: bool
 ) -> np.ndarray:
-    signal = resample(signal, from_hz, to_hz)
-
-    def measure(segments: np.ndarray, numbers: np.ndarray) -> np.ndarray:
-        both = np.stack([decompose_long(signal, eemd, full_rate=full_rate).denoised[numbers], segments], axis=1)
+    def measure(segments: np.ndarray, _numbers: np.ndarray) -> np.ndarray:
+        both = np.stack([denoise(decompose_long(segments, eemd, full_rate=full_rate), segments), segments], axis=1)
         hz = np.fft.rfftfreq(segments.shape[-1], 1 / to_hz)
         found = time_statistics(both) | spectral_statistics(amplitude_spectrum(both), hz)
         return np.stack([found[name] for name in FEATURES], axis=-1).reshape(len(segments), -1)
 
-    return by_segment(measure, signal, points=LONG_POINTS, hop=LONG_POINTS)
+    return by_segment(measure, resample(signal, from_hz, to_hz), points=LONG_POINTS, hop=LONG_POINTS)
 
 
 DENOISED = Extractor("denoised", 1, COLUMNS, main_channel, measure_denoised)

@@ -8,7 +8,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 from bearing_core.domain.bearing import Bearing
 from bearing_core.domain.snapshot import Snapshot
 from bearing_core.extractors.extractor import Extractor
-from bearing_core.extractors.long_segments import decompose_long
+from bearing_core.extractors.long_segments import first_imfs
 from bearing_core.extractors.segments import (
     SPECTRAL_FEATURES,
     TIME_FEATURES,
@@ -17,7 +17,8 @@ from bearing_core.extractors.segments import (
     main_channel,
     resample,
 )
-from bearing_core.extractors.settings import IMFS_DESCRIBED, SHORT_POINTS, EemdSettings, Recipe
+from bearing_core.extractors.settings import IMFS_DESCRIBED, LONG_POINTS, SHORT_POINTS, EemdSettings, Recipe
+from bearing_core.signals.batches import cut_segments
 from bearing_core.signals.selection import correlations, keep_best
 from bearing_core.signals.statistics import envelope_spectrum, spectral_statistics, time_statistics
 
@@ -39,7 +40,7 @@ def measure_imfs(
 
     def measure(segments: np.ndarray, numbers: np.ndarray) -> np.ndarray:
         if choice == "first" and full_rate:
-            imfs = decompose(segments, eemd, full_rate=True, imfs=IMFS_DESCRIBED)  # later IMFs do not change these
+            imfs = first_imfs(segments, eemd, full_rate=True)
         elif choice == "first":
             imfs = _cut_from_long(signal, segments, hop * numbers, eemd)
         else:
@@ -55,13 +56,16 @@ def measure_imfs(
 
 def _cut_from_long(signal: np.ndarray, segments: np.ndarray, starts: np.ndarray, eemd: EemdSettings) -> np.ndarray:
     """The first IMFs of `segments`. One that lies within no long segment is decomposed on its own."""
-    long, points = decompose_long(signal, eemd, full_rate=False).first_imfs, segments.shape[-1]
+    long, points = cut_segments(signal, points=LONG_POINTS, hop=LONG_POINTS), segments.shape[-1]
     owners, offsets = np.divmod(starts, long.shape[-1])
     within = (owners < len(long)) & (offsets + points <= long.shape[-1])
     imfs = np.empty((len(segments), IMFS_DESCRIBED, points))
-    imfs[within] = sliding_window_view(long, points, axis=-1)[owners[within], :, offsets[within]]
+    if within.any():
+        needed, positions = np.unique(owners[within], return_inverse=True)
+        whole = first_imfs(long[needed].astype(np.float64), eemd, full_rate=False)
+        imfs[within] = sliding_window_view(whole, points, axis=-1)[positions, :, offsets[within]]
     if not within.all():
-        imfs[~within] = decompose(segments[~within], eemd, full_rate=False, imfs=IMFS_DESCRIBED)
+        imfs[~within] = first_imfs(segments[~within], eemd, full_rate=False)
     return imfs
 
 

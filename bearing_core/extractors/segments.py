@@ -1,6 +1,6 @@
 """What both papers' feature sets share: the main channel, cut into segments and decomposed."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from fractions import Fraction
 from typing import Any
 
@@ -36,19 +36,14 @@ def by_segment(
     """`measure`, which takes (segments, points) and their numbers, over all of `signal`: (segments, features)."""
     if len(signal) < MIN_POINTS:
         raise BadSnapshot(f"cut short: {len(signal)} points, and features need {MIN_POINTS}")
-    parts: list[np.ndarray] = []
+    segments = cut_segments(signal, points=points, hop=hop)
+    chunks = np.split(np.arange(len(segments)), range(SEGMENTS_AT_ONCE, len(segments), SEGMENTS_AT_ONCE))
     with np.errstate(over="ignore"):
-        for chunk in in_chunks(cut_segments(signal, points=points, hop=hop)):
-            parts.append(measure(chunk, SEGMENTS_AT_ONCE * len(parts) + np.arange(len(chunk))))
+        parts = [measure(segments[numbers].astype(np.float64), numbers) for numbers in chunks]
         values = np.concatenate(parts).astype(np.float32)
     if not np.isfinite(values).all():
         raise BadSnapshot("its values are too large to be vibration")
     return values
-
-
-def in_chunks(segments: np.ndarray) -> Iterator[np.ndarray]:
-    for start in range(0, len(segments), SEGMENTS_AT_ONCE):
-        yield segments[start : start + SEGMENTS_AT_ONCE].astype(np.float64)
 
 
 def resample(signal: np.ndarray, from_hz: float, to_hz: float) -> np.ndarray:

@@ -51,6 +51,16 @@ def test_a_short_segment_outside_the_long_ones_is_decomposed_on_its_own():
         assert found[start // 256] == pytest.approx(eemd(signal[start : start + 1024], trials=4)[3].std())
 
 
+def test_set_b_reuses_set_a_and_is_the_same_without_it(monkeypatch):
+    signal, calls = np.float32(np.random.default_rng(1).normal(size=8192)), []
+    monkeypatch.setattr("bearing_core.signals.eemd.eemd", lambda x, **rest: calls.append(x.shape) or eemd(x, **rest))
+    together = measure(signal).imf_segments
+    assert calls == [(2, 4096)]
+    monkeypatch.setattr("bearing_core.extractors.segments.SEGMENTS_AT_ONCE", 1)
+    np.testing.assert_array_equal(measure(signal).imf_segments, together)
+    assert len(calls) > 3
+
+
 def test_the_full_rate_recipe_decomposes_each_segment_and_has_its_own_cache_keys():
     signal = np.float32(np.random.default_rng(0).normal(size=4096))
     full, lowered = measure(signal, version=FULL_RATE_VERSION), measure(signal)
