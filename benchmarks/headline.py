@@ -44,8 +44,11 @@ def time_snapshot(folder: Path) -> None:
         data = Path(os.environ["BEARING_DATA"], "xjtu-sy").absolute()
     else:
         data = write_fleet(folder / "snapshots", bearings=1, snapshots=40, points=32_768)
-    # Each tree has this function, which knows its own extractors.
-    code = f"import benchmarks.commands as c; c.BARE_LOOP_FILES = 10; print(c.bare_loop_seconds(c.Path({str(data)!r})))"
+    # Each tree has this function, which knows its own extractors. Both are given the CPU's clock.
+    code = (
+        "import time, benchmarks.commands as c; time.perf_counter, c.BARE_LOOP_FILES = time.process_time, 10;"
+        f"print(c.bare_loop_seconds(c.Path({str(data)!r})))"
+    )
     released, ours = (1e3 * float(_python(code, using(tree))) for tree in (folder / RELEASED, OURS))
     print_share(f"reading and measuring a snapshot, {RELEASED}; ours", released, ours, unit="ms")
 
