@@ -163,6 +163,5 @@ def assert_closed_to_strangers(process):
             for path in ("api/admin/settings", "json/identity.json", "metrics", "pages/hall/index.html"):
                 with suppress(httpx.TransportError):  # it does not speak plain HTTP
                     answer = client.get(f"http://127.0.0.1:{port}/{path}")
-                    is_empty_ui = '<div id="root">' in answer.text
-                    assert answer.status_code in (401, 404) or is_empty_ui, (port, path)
+                    assert answer.status_code in (401, 404), (port, path)
     return [address.port for address in listening]

@@ -94,6 +94,11 @@ def test_monitoring_resumes_and_the_dead_runs_hold_nothing(restarted):
     assert deployment(env, "monitor")["global_concurrency_limit"] is None
 
 
+def test_the_server_drops_runs_after_thirty_days(restarted):
+    vacuum = ask(restarted.env, "admin/settings", method="GET")["server"]["services"]["db_vacuum"]
+    assert ("flow_runs" in vacuum["enabled"], vacuum["retention_period"]) == (True, "P30D")
+
+
 def test_relative_paths_start_where_serve_did(restarted):
     assert list(restarted.folder.glob("store/pages/*/index.html"))
 
