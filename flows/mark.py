@@ -13,9 +13,9 @@ from flows.parameters import Data, StoreUri
 def mark(
     bearing: str,
     what: Literal["seen", "normal", "replaced", "failed"] = "seen",
-    at: str | None = None,
+    at: str = "",
     fault: Fault | None = None,
-    note: str | None = None,
+    note: str = "",
     *,
     data: Data,
     store: StoreUri,
@@ -30,6 +30,6 @@ def mark(
         fault: What was found on the old bearing.
         note: Anything else, for the log.
     """
-    event = marking.mark(data, store, bearing, what, at=at or None, fault=fault, note=note)
+    event = marking.mark(data, store, bearing, what, at=at or None, fault=fault, note=note or None)
     get_run_logger().info("%s: %s", event.bearing, event.text)
     return event.summary()
