@@ -44,11 +44,11 @@ def test_a_killed_grid_computes_features_once_and_trains_only_the_missing_points
 
 
 def test_a_failed_point_is_a_row_with_its_error(fleet, store, tmp_path, prefect_env):
-    (tmp_path / "grid.toml").write_text('"health.persistence" = [0, 4, 900]\n"diagnosis.selected_features" = [8]')
+    (tmp_path / "grid.toml").write_text('"health.standstill_g" = [-1, 0, 10]\n"diagnosis.selected_features" = [8]')
     summary = bearing_json(
         "grid", fleet, "--grid", tmp_path / "grid.toml", "--store", store, *options(), env=prefect_env
     )
-    best, invalid, never_alarms = summary["leaderboard"]
-    assert (best["values"]["health.persistence"], best["error"], best["diagnosis_accuracy"] > 0.5) == (4, None, True)
-    assert "greater than or equal to 1" in invalid["error"]
-    assert "no score to rank by" in never_alarms["error"]
+    best, invalid, never_runs = summary["leaderboard"]
+    assert (best["values"]["health.standstill_g"], best["error"], best["diagnosis_accuracy"] > 0.5) == (0, None, True)
+    assert "greater than or equal to 0" in invalid["error"]
+    assert "no score to rank by" in never_runs["error"]
