@@ -166,19 +166,17 @@ def pages(
 
     from bearing_core import filesystem
     from bearing_core.operations.receivers import configured_receivers
-    from bearing_core.operations.serving import KEY, serve_pages
+    from bearing_core.operations.serving import serve_pages
     from bearing_core.operations.watchdog import watching
     from bearing_core.store.layout import Store
+    from deployments.pages import pages_key
     from deployments.service import check_cron
-    from flows.credentials import lasting_secret
 
     check_cron(monitor_cron)
     # Neither is opened, since that they cannot be is something to give notice of.
     data, watched = filesystem.absolute(data), Store(filesystem.absolute(store))
-    key_file = _home(watched.uri) / "pages.key"
-    key = os.environ.get(KEY) or lasting_secret(key_file)
+    key, held = pages_key(_home(watched.uri))
     with serve_pages(watched, key, host=host, port=port), watching(watched, data, monitor_cron, configured_receivers()):
-        held = f"the value of {KEY}" if os.environ.get(KEY) else f"the text in {key_file}"
         print(f"Fleet page: http://{host}:{port}/?key=KEY, where KEY is {held}", flush=True)
         threading.Event().wait()
 

@@ -23,7 +23,9 @@ SERVED = re.compile(
     r"/(pages/[a-z\d-]+/[a-z\d-]+(\.html|[\d.]+\.js)|runs/[a-f\d-]+/report\.html|grids/[a-f\d-]+/leaderboard\.html)"
 )
 COOKIE_SECONDS = 365 * 86400
-LOCKED = "This page needs a key. Open the link that `bearing serve` or `bearing pages` prints, once."
+LOCKED = (
+    "This page needs a key, once. Follow a run's link in the Prefect UI, or add ?key= as the server said at its start."
+)
 
 
 def page_link(store: Store, uri: str, *, with_key: bool = False) -> str:
