@@ -23,7 +23,7 @@ SERVED = re.compile(
     r"/(pages/[a-z\d-]+/[a-z\d-]+(\.html|[\d.]+\.js)|runs/[a-f\d-]+/report\.html|grids/[a-f\d-]+/leaderboard\.html)"
 )
 COOKIE_SECONDS = 365 * 86400
-LOCKED = (
+LOCKED = "This page needs a key. Follow a link in the Prefect UI once, or add ?key= as the server said at its start."
     "This page needs a key, once. Follow a run's link in the Prefect UI, or add ?key= as the server said at its start."
 )
 
