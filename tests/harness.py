@@ -139,7 +139,7 @@ def refused(*arguments, **how):
     return process.err
 
 
-def wait_until(condition, *, seconds=400):
+def wait_until(condition, *, seconds=240):
     deadline = time.monotonic() + seconds
     while not (found := condition()):
         assert time.monotonic() < deadline, "the condition never came true"

@@ -2,6 +2,7 @@
 
 import os
 import signal
+import time
 
 import psutil
 
@@ -11,8 +12,9 @@ from tests.harness import QUICK, SNAPSHOTS, bearing_json, options, same_results,
 SLOWER = options(QUICK | {"eemd.trials": 60})
 
 
-def entries(store):
-    return len(list((store / "cache/measurements").rglob("*.npz")))
+def entries(store, since=0):
+    """How many snapshots have been measured. A snapshot's entry is written again when it gains other features."""
+    return sum(path.stat().st_mtime > since for path in (store / "cache/measurements").rglob("*.npz"))
 
 
 def test_a_killed_worker_changes_nothing(trained, fleet, tmp_path, prefect_env):
@@ -29,17 +31,18 @@ def test_a_killed_worker_changes_nothing(trained, fleet, tmp_path, prefect_env):
 
 def test_an_interrupted_run_leaves_no_trace_but_its_cache(trained, fleet, store, prefect_env):
     ctrl_c, kill_9 = (lambda pid: os.killpg(pid, signal.SIGINT)), (lambda pid: os.kill(pid, signal.SIGKILL))
+    began = time.time()
     for interrupt in (ctrl_c, kill_9):
-        enough = entries(store) + 20
+        enough = entries(store, began) + 20
         with start("run", fleet, "--store", store, *SLOWER) as run:
-            wait_until(lambda: entries(store) > enough)  # noqa: B023
+            wait_until(lambda: entries(store, began) > enough)  # noqa: B023
             interrupt(run.popen.pid)
             wait_until(lambda: not run.family(), seconds=60)
             assert run.popen.wait() != 0
             assert "Traceback" not in run.popen.stderr.read()
         assert [path.name for path in (store / "runs").iterdir()] == [trained.summary["run_id"]]
         assert bearing_json("runs", "--store", store)["runs"][0]["champion"]
-    cached = entries(store) - SNAPSHOTS
+    cached = entries(store, began)
     summary = bearing_json("run", fleet, "--store", store, *SLOWER, env=prefect_env)
     assert summary["snapshots"] == {"computed": SNAPSHOTS - cached, "reused": cached, "rejected": 0}
 
