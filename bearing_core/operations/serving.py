@@ -24,8 +24,6 @@ SERVED = re.compile(
 )
 COOKIE_SECONDS = 365 * 86400
 LOCKED = "This page needs a key. Follow a link in the Prefect UI once, or add ?key= as the server said at its start."
-    "This page needs a key, once. Follow a run's link in the Prefect UI, or add ?key= as the server said at its start."
-)
 
 
 def page_link(store: Store, uri: str, *, with_key: bool = False) -> str:
