@@ -23,7 +23,7 @@ demo: $(RUNNABLE)
 	$(BIN)/bearing demo
 
 test: $(INSTALLED)
-	$(BIN)/pytest $(TESTS)
+	$(BIN)/pytest --numprocesses 2 --dist loadfile --no-loadscope-reorder $(TESTS)
 
 lint: $(INSTALLED)
 	$(BIN)/ruff check .
