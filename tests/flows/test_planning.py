@@ -1,6 +1,7 @@
 import numpy as np
 from hypothesis import given
 from hypothesis import strategies as st
+from prefect.settings.models.api import APISettings
 
 from bearing_core import __version__
 from flows.reach import what_is_out_of_reach
@@ -18,11 +19,13 @@ def test_batches_cover_every_block_once_and_are_even(sizes, most):
 
 
 def test_a_worker_names_what_it_cannot_reach(tmp_path, prefect_env):
-    api, closed = prefect_env["PREFECT_API_URL"], f"http://me:hunter2@127.0.0.1:{free_ports(1)[0]}/api"
+    api = APISettings(url=prefect_env["PREFECT_API_URL"])
+    closed = f"http://me:hunter2@127.0.0.1:{free_ports(1)[0]}/api"
     assert what_is_out_of_reach([__file__], api, __version__) is None
     assert "s3://" in what_is_out_of_reach([str(tmp_path / "only-on-the-driver")], api, __version__)
     assert "install 0.0.0" in what_is_out_of_reach([], api, "0.0.0")
-    problem = what_is_out_of_reach([], closed, __version__)
-    assert "set PREFECT_API_URL" in problem
+    problem = what_is_out_of_reach([], APISettings(url=closed), __version__)
+    assert "PREFECT_API_URL" in problem
+    assert "a server that the workers can reach" in problem
     assert without_credentials(closed) in problem
     assert "hunter2" not in problem
