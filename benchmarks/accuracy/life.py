@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from bearing_core.domain.life import History, Life
+from bearing_core.domain.life import History
 from bearing_core.health.assess import assess
 from bearing_core.health.settings import HealthSettings
 from bearing_core.rul.answers import SWANSON
@@ -89,7 +89,7 @@ def sampling_shift(labelled: Labelled, history: History, model: PublicModel) -> 
     rows = np.arange(len(labelled.life) - 1, -1, -10)[::-1]
     tables = {name: part for name, part in vars(labelled.life).items() if isinstance(part, pd.DataFrame) and len(part)}
     thinned = {name: table.iloc[rows].reset_index(drop=True) for name, table in tables.items()}
-    sparse = Life(**vars(labelled.life) | thinned | {"long_segments": None, "imf_segments": None})
+    sparse = replace(labelled.life, **thinned, long_segments=None, imf_segments=None)
     timelines = [Timeline.of(each, SETTINGS) for each in (history, assess(sparse, HealthSettings(), seed=0))]
     dense, thin = (seconds_left(model.rigs[labelled.rig].without, each)[:, 1] for each in timelines)
     is_later = (timelines[0].true_fraction[rows] <= 2 / 3) & (timelines[1].starts >= 0)

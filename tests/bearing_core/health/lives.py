@@ -1,5 +1,7 @@
 """Lives built from given levels."""
 
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 
@@ -50,7 +52,7 @@ def waveform_life(levels, *, segments=8, change=0.0, outer=2.0, kurtosis=3.0, ca
         **{f"{e}_hz": 90.0 for e in ELEMENTS},
     )
     evidence["outer_ratio"] *= np.divide(outer, 2)
-    return Life(**vars(life) | {"imf_segments": imf_segments, "evidence": evidence})
+    return replace(life, imf_segments=imf_segments, evidence=evidence)
 
 
 def steps(*parts):
