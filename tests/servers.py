@@ -1,5 +1,6 @@
 """Real servers on loopback: SeaweedFS, `prefect server`, and a Dask scheduler with its workers."""
 
+import itertools
 import json
 import os
 import shutil
@@ -18,6 +19,8 @@ from tests.harness import BIN, Process, wait_until
 
 # How Prefect asks for a request to be repeated, while SQLite is locked.
 BUSY = 503
+# Each test process has its own stretch. Every second one is left for the pages beside `serve`.
+PORTS = itertools.count(20_000 + 1000 * int(os.environ.get("PYTEST_XDIST_WORKER", "gw0").removeprefix("gw")), 2)
 
 
 def program(*names):
@@ -29,10 +32,11 @@ def program(*names):
 
 
 def free_ports(count):
-    sockets = [socket.create_server(("127.0.0.1", 0)) for _ in range(count)]
-    ports = [each.getsockname()[1] for each in sockets]
-    for each in sockets:
-        each.close()
+    """From under the range that the system hands out, so that no other connection takes one before its server."""
+    ports = []
+    while len(ports) < count:
+        with suppress(OSError), socket.create_server(("127.0.0.1", port := next(PORTS))):
+            ports.append(port)
     return ports
 
 
