@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 
 import pandas as pd
 
@@ -63,6 +63,12 @@ class CycleResult:
     @property
     def pages(self) -> Store:
         return pages_folder(self.store, self.data.name, self.data.simulated)
+
+    @property
+    def since_yesterday(self) -> list[Event]:
+        """The last day's events and marks, bearing by bearing."""
+        recent = (event for name in self.board.tiles for event in self.ledger.account(name).recent)
+        return [event for event in recent if datetime.fromisoformat(event.time) > self.time - timedelta(days=1)]
 
 
 def run_cycle(
@@ -248,7 +254,7 @@ class _Cycle:
 
 def write_fleet_page(result: CycleResult, problems: Sequence[str]) -> None:
     """It comes last, so that it can say which notices could not be sent."""
-    events = [event for name in result.board.tiles for event in result.ledger.account(name).recent]
+    changes = result.since_yesterday
     reports = {
         f"{kind}/{name}"
         for kind in ("runs", "grids")
@@ -256,6 +262,6 @@ def write_fleet_page(result: CycleResult, problems: Sequence[str]) -> None:
     }
     pulse = record_pulse(result.store, result.location, result.data.name, result.data.simulated)
     page = plant.render_fleet(
-        result.data, result.board, events, result.model, sorted(reports, reverse=True), problems, pulse.overdue_at
+        result.data, result.board, changes, result.model, sorted(reports, reverse=True), problems, pulse.overdue_at
     )
     filesystem.write(result.pages.at(plant.FLEET_PAGE).uri, page)

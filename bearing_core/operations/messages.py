@@ -1,7 +1,6 @@
 """Notices as text that reads well by itself."""
 
 from collections import Counter
-from datetime import datetime, timedelta
 from typing import NamedTuple
 
 from bearing_core.domain.event import Event
@@ -43,12 +42,9 @@ def notice_message(event: Event, result: CycleResult) -> Message:
 
 def digest_message(result: CycleResult) -> Message:
     """The count of each standing, the bearings that need attention, and the last day's events."""
-    states, yesterday = result.states, result.time - timedelta(days=1)
+    states, events = result.states, result.since_yesterday
     counts = ", ".join(f"{count} {phrase}" for phrase, count in plant.headline(Counter(map(standing, states.values()))))
     urgent = [name for name in by_urgency(states) if standing(states[name]) in plant.NEEDS_ATTENTION]
-    events = [
-        e for name in states for e in result.ledger.account(name).recent if datetime.fromisoformat(e.time) > yesterday
-    ]
     parts = [
         [f"{counts}."],
         [f"{name}: {wording.status(states[name])}. {states[name].advice}" for name in urgent[:DIGEST_LINES]],

@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from datetime import UTC, datetime, timedelta
+from datetime import UTC, datetime
 from importlib.metadata import version
 from typing import TYPE_CHECKING
 
@@ -46,7 +46,7 @@ def headline(counts: Mapping[str, int]) -> list[tuple[str, int]]:
 def render_fleet(
     data: "DataFacts",
     board: Board,
-    events: Sequence[Event],
+    changes: Sequence[Event],
     model: str | None,
     reports: Sequence[str],
     problems: Sequence[str],
@@ -54,7 +54,6 @@ def render_fleet(
 ) -> bytes:
     """`reports` are folders of the store, such as `runs/<id>`. From `overdue_at` on, the page says it is old."""
     now, states = datetime.fromtimestamp(board.time, UTC), {name: tile.state for name, tile in board.tiles.items()}
-    changes = [event for event in events if datetime.fromisoformat(event.time) > now - timedelta(days=1)]
     return render(
         "plant.html",
         data=data,
