@@ -145,6 +145,11 @@ def _sum(builder: Any, value: Any) -> Any:
     return builder.call(reduce, [ir.FloatType()(0), value], fastmath=("reassoc",))
 
 
+def _magnitude(builder: Any, value: Any) -> Any:
+    kind = ir.FunctionType(_FLOATS.llvm, [_FLOATS.llvm])
+    return builder.call(cgutils.get_or_insert_function(builder.module, kind, f"llvm.fabs.v{LANES}f32"), [value])
+
+
 def _prefetch(builder: Any, at: Any) -> None:
     at = builder.gep(at, [cgutils.int32_t(PREFETCH_ROWS)])
     kind = ir.FunctionType(ir.VoidType(), [at.type, *[cgutils.int32_t] * 3])
@@ -159,6 +164,7 @@ _define(operator.add, _FLOATS, _PAIRS, _arithmetic("fadd"))
 _define(operator.sub, _FLOATS, _PAIRS, _arithmetic("fsub"))
 _define(operator.mul, _FLOATS, _PAIRS, _arithmetic("fmul"))
 _define(operator.truediv, _FLOATS, _PAIRS, _arithmetic("fdiv"))
+_define(abs, _FLOATS, [(_FLOATS,)], _magnitude)
 _define(operator.gt, _MASK, _PAIRS, lambda builder, a, b: builder.fcmp_ordered(">", a, b))
 _define(operator.lt, _MASK, _PAIRS, lambda builder, a, b: builder.fcmp_ordered("<", a, b))
 _define(operator.and_, _MASK, [(_MASK, _MASK)], lambda builder, a, b: builder.and_(a, b))

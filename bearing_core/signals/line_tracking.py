@@ -114,17 +114,16 @@ def _align(salience: np.ndarray, reach: float) -> np.ndarray:
 def _best_path(match: np.ndarray) -> np.ndarray:
     """Viterbi's path through (frames, lags), which pays for each step by its square."""
     most = round(FASTEST / STEP)
-    steps, lags = np.arange(-most, most + 1), np.arange(match.shape[1])
-    sources, cost = np.clip(lags[:, None] + steps, 0, lags[-1]), STIFFNESS * np.square(steps / most)
-    total, came_from = match[0], []
-    for row in match[1:]:
-        options = total[sources] - cost
-        best = options.argmax(axis=1)
-        came_from.append(sources[lags, best])
-        total = row + options[lags, best]
-    path = [int(total.argmax())]
-    for source in reversed(came_from):
-        path.append(source[path[-1]])
+    cost, lags = STIFFNESS * np.square(np.arange(-most, most + 1) / most)[:, None], match.shape[1]
+    totals = np.full((len(match), lags + 2 * most), -np.inf)
+    # (frames, steps, lags): the best total up to a frame, at the lag that a step leads from.
+    sources = np.lib.stride_tricks.sliding_window_view(totals, lags, axis=1)
+    totals[0, most:-most] = match[0]
+    for frame in range(1, len(match)):
+        totals[frame, most:-most] = match[frame] + (sources[frame - 1] - cost).max(axis=0)
+    path = [int(totals[-1].argmax()) - most]
+    for source in sources[-2::-1]:
+        path.append(path[-1] + int((source[:, path[-1]] - cost[:, 0]).argmax()) - most)
     return np.array(path[::-1])
 
 

@@ -1,6 +1,9 @@
 """Power spectra of acceleration, and of the velocity that it implies."""
 
+from functools import lru_cache
+
 import numpy as np
+from scipy import fft
 
 MM_S2_PER_G = 9806.65
 # Frames this long resolve 2 Hz, and a few dozen of them average well enough.
@@ -9,13 +12,21 @@ FRAME_SECONDS, MOST_FRAMES = 4, 32
 
 def power_spectrum(signal: np.ndarray, sample_rate: float) -> tuple[np.ndarray, np.ndarray]:
     """Frequencies in Hz, and the mean square in each bin by Welch's method, so that a band's sum is its RMS²."""
-    from scipy.signal import periodogram
-
     points = min(len(signal), max(round(FRAME_SECONDS * sample_rate), 256))
     starts = np.linspace(0, len(signal) - points, min(-(-2 * len(signal) // points) - 1, MOST_FRAMES)).astype(int)
     frames = np.lib.stride_tricks.sliding_window_view(signal, points)[starts]
-    hz, density = periodogram(frames, sample_rate, window="hann")
-    return hz, density.mean(axis=0, dtype=np.float64) * hz[1]
+    # SciPy's `periodogram` gives the same, and takes ten times as long to set its window up.
+    spectra = fft.rfft((frames - frames.mean(axis=1, keepdims=True)) * _unit_hann(points))
+    power = (np.square(spectra.real) + np.square(spectra.imag)).mean(axis=0)
+    power[1 : (points + 1) // 2] *= 2  # for the negative frequencies
+    return fft.rfftfreq(points, 1 / sample_rate), power
+
+
+@lru_cache(maxsize=2)
+def _unit_hann(points: int) -> np.ndarray:
+    """Scaled so that a spectrum's power sums to the signal's mean square."""
+    window = np.hanning(points + 1)[:-1]
+    return window / np.sqrt(points * np.square(window).sum())
 
 
 def velocity_spectrum(hz: np.ndarray, power: np.ndarray) -> np.ndarray:

@@ -63,9 +63,9 @@ def envelope_spectrum(signal: np.ndarray) -> np.ndarray:
 
     Bin k lies at k·sample_rate/n Hz. An envelope 1 + a·cos(2πft) gives a line of height a, in the signal's unit.
     """
-    from scipy.signal import hilbert  # half a second to import, which `diagnose` is spared
-
-    amplitude = amplitude_spectrum(np.abs(hilbert(signal)))
+    # The Hilbert transform, by real FFTs: `irfft` drops what this leaves at 0 Hz and the Nyquist frequency.
+    quadrature = np.fft.irfft(-1j * np.fft.rfft(signal), signal.shape[-1])
+    amplitude = amplitude_spectrum(np.sqrt(signal * signal + quadrature * quadrature))
     if signal.shape[-1] % 2 == 0:
         amplitude[..., -1] /= 2  # the Nyquist bin has no negative twin
     return amplitude

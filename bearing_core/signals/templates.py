@@ -1,4 +1,4 @@
-"""Comparing templates of any length. The entropies' vectorised kernel knows only lengths 2 and 3."""
+"""Comparing templates of any length."""
 
 import numpy as np
 

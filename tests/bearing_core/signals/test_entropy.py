@@ -36,6 +36,18 @@ def test_other_lengths_and_tolerances_match_their_references(m, r):
     np.testing.assert_allclose(entropies(x, m=m, r=r), [*both, fuzzy_entropy(x, m, r)], atol=1e-4)
 
 
+@pytest.mark.parametrize("r", [0.02, 0.2, 30])
+def test_ties_and_impacts_match_their_references(r):
+    rng = np.random.default_rng(0)
+    for x in (rng.integers(0, 4, 301).astype(float), rng.standard_cauchy(301), np.arange(301.0) % 7):
+        both = [entropy(x, tolerance=r * x.std()) for entropy in (antropy.app_entropy, antropy.sample_entropy)]
+        np.testing.assert_allclose(entropies(x, r=r), [*both, fuzzy_entropy(x, r=r)], atol=1e-5)
+
+
+def test_with_no_like_templates_fuzzy_entropy_is_zero():
+    assert entropies([0, 1, -3, 9, 2], r=0.001)[2] == pytest.approx(0, abs=1e-4)
+
+
 @pytest.mark.parametrize("wrong", [{"m": 0}, {"m": 2.5}, {"m": 40}, {"r": 0}, {"r": np.nan}])
 def test_a_wrong_length_or_tolerance_is_refused(wrong):
     with pytest.raises(InputError):
