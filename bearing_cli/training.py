@@ -66,7 +66,7 @@ def run(
 
     settings = load_settings(preset=preset, config=config, overrides=overrides or ())
     data, store = check_inputs(data, store, settings, scheduler)
-    with _quiet_prefect() as wait_for_server:
+    with _quiet_prefect(scheduler) as wait_for_server:
         from flows.retrain import retrain
 
         wait_for_server()
@@ -93,7 +93,7 @@ def grid(
     settings = load_settings(preset=preset, config=config, overrides=overrides or ())
     expand_grid(read_toml(grid_file), settings)
     data, store = check_inputs(data, store, settings, scheduler)
-    with _quiet_prefect() as wait_for_server:
+    with _quiet_prefect(scheduler) as wait_for_server:
         from flows.grid import search_grid
 
         wait_for_server()
@@ -127,12 +127,15 @@ def check_inputs(data: str, store: str, settings: "Settings", scheduler: str | N
 
 
 @contextmanager
-def _quiet_prefect() -> Iterator[Callable[[], str]]:
+def _quiet_prefect(scheduler: str | None) -> Iterator[Callable[[], str]]:
     """A Prefect API whose logs go to the server, not to a terminal that has a progress bar."""
     from flows.server import flush_records, prefect_api
+    from flows.worker_template import start_template
 
     os.environ.setdefault("PREFECT_LOGGING_HANDLERS_CONSOLE_LEVEL", "CRITICAL")
     with prefect_api() as wait:
+        if not scheduler:
+            start_template()
         try:
             yield wait
         finally:

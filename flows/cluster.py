@@ -20,17 +20,13 @@ from bearing_core import __version__
 from bearing_core.domain.errors import BearingError, InputError
 from flows.progress import Progress
 from flows.reach import what_is_out_of_reach
+from flows.worker_template import WORKER_ENVIRONMENT
 from tasks.environment import LOOPBACK
 
 WORKER_BYTES = 1.5e9
 CONNECT_SECONDS, FIRST_WORKER_SECONDS = 10, 120
 LOCAL_CONFIG = {
-    # One process a core, so each library gets one thread. Dask's own malloc setting slows NumPy's temporaries.
-    "distributed.nanny.pre-spawn-environ": {
-        **dict.fromkeys(("OMP_NUM_THREADS", "MKL_NUM_THREADS", "OPENBLAS_NUM_THREADS", "NUMBA_NUM_THREADS"), 1),
-        "MALLOC_TRIM_THRESHOLD_": 2**27,
-        "MALLOC_MMAP_THRESHOLD_": 2**25,
-    },
+    "distributed.nanny.pre-spawn-environ": WORKER_ENVIRONMENT,
     "distributed.worker.profile.enabled": False,
     "distributed.admin.system-monitor.gil.enabled": False,
     # Dask always opens these HTTP ports, and they ask for no credential.

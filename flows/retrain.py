@@ -1,7 +1,10 @@
 """From recordings to a model, a report and perhaps a new champion."""
 
+from functools import partial
+
 from prefect import flow, get_run_logger
 
+from bearing_core.diagnosis.stack.trials import LEARNERS
 from bearing_core.lives.plans import choose_recipe
 from bearing_core.monitoring.fleet import open_fleet, with_absent
 from bearing_core.monitoring.marks import plan_fleet
@@ -12,11 +15,11 @@ from bearing_core.store.champions import champion_of
 from bearing_core.store.layout import Store, open_store
 from bearing_core.store.runs import UNDECIDED, Summary, finished_runs, inputs_key, new_run_id, scratch_space
 from flows import artifacts
-from flows.cluster import Cluster, Future, open_cluster
+from flows.cluster import Cluster, open_cluster
 from flows.parameters import DEFAULT_SETTINGS, Data, Scheduler, StoreUri, Workers
 from flows.progress import Progress
-from flows.stages import files_to_reach, run_features, submit_health
-from tasks.diagnosis import fit_base_learner, plan_diagnosis, repeat_diagnosis, stack_learners
+from flows.stages import deal, files_to_reach, run_features, submit_health
+from tasks.diagnosis import fit_base_learners, plan_diagnosis, repeat_diagnosis, stack_learners
 from tasks.fleet import Fleet
 from tasks.publishing import promote_model, publish_run
 from tasks.remaining_life import plan_remaining_life, score_remaining_life, train_network
@@ -74,23 +77,18 @@ def retrain(
 
 def _train_models(cluster: Cluster, fleet: Fleet, settings: Settings) -> dict[str, str]:
     """Run both branches at the same time, and return how each ended."""
-    planning = [cluster.submit(task, fleet=fleet, settings=settings) for task in (plan_remaining_life, plan_diagnosis)]
-    rul, diagnosis = (future.result() for future in planning)
-    futures: list[Future] = []
-    if rul.jobs:
-        trained = [cluster.submit(train_network, fleet=fleet, network=n, settings=settings) for n in range(rul.jobs)]
-        futures += [
-            *trained,
-            cluster.submit(score_remaining_life, fleet=fleet, settings=settings, after=trained),
-        ]
-    if diagnosis.jobs:
-        repeats = range(1, settings.diagnosis.repeats)
-        futures += [cluster.submit(repeat_diagnosis, fleet=fleet, repeat=n, settings=settings) for n in repeats]
-        fitted = [cluster.submit(fit_base_learner, fleet=fleet, learner=n) for n in range(diagnosis.jobs)]
-        futures += [
-            *fitted,
-            cluster.submit(stack_learners, fleet=fleet, learners=diagnosis.jobs, settings=settings, after=fitted),
-        ]
+    submit = partial(cluster.submit, fleet=fleet, settings=settings)
+    rul, diagnosis = (future.result() for future in [submit(plan_remaining_life), submit(plan_diagnosis)])
+    futures = [submit(train_network, network=network, name=name) for network, name in rul.jobs.items()]
+    if not rul.skipped:
+        futures += [submit(score_remaining_life, after=[*futures])]
+    for repeat, name in reversed(diagnosis.jobs.items()):
+        if repeat:
+            futures += [submit(repeat_diagnosis, repeat=repeat, name=name)]
+        else:  # its small tasks come last, and fill the gaps
+            batches = deal(LEARNERS, most=cluster.threads)
+            fitted = [cluster.submit(fit_base_learners, fleet=fleet, learners=batch) for batch in batches]
+            futures += [*fitted, submit(stack_learners, name=name, after=fitted)]
     cluster.gather("models", futures)
     return {"rul": rul.outcome, "diagnosis": diagnosis.outcome}
 

@@ -32,22 +32,20 @@ def run_features(cluster: Cluster, fleet: Fleet, plans: Sequence[LifePlan]) -> N
         list(pool.map(fleet.save_plan, range(len(plans)), plans))
     pending = pending_blocks(fleet.store, plans)
     points = np.array([plans[bearing].blocks[block].points for bearing, block in pending])
-    batches = cut_batches(points, most=_most_batches(cluster))
+    batches = cut_batches(points, most=min(BATCHES_PER_THREAD * cluster.threads, MOST_BATCHES))
     futures = [cluster.submit(extract_features, fleet=fleet, blocks=pending[batch]) for batch in batches]
     cluster.gather("features", futures, [float(points[batch].sum()) for batch in batches])
 
 
 def submit_health(cluster: Cluster, fleet: Fleet, settings: Settings) -> list[Future]:
-    """One task a bearing, or in a large fleet one for several."""
-    batches = cut_batches(np.ones(fleet.size), most=_most_batches(cluster))
-    bearings = list(range(fleet.size))
-    return [
-        cluster.submit(assess_health, fleet=fleet, bearings=bearings[batch], settings=settings) for batch in batches
-    ]
+    """A life takes a second at most, so each worker gets only a few tasks."""
+    batches = deal(fleet.size, most=min(2 * cluster.threads, MOST_BATCHES))
+    return [cluster.submit(assess_health, fleet=fleet, bearings=batch, settings=settings) for batch in batches]
 
 
-def _most_batches(cluster: Cluster) -> int:
-    return min(BATCHES_PER_THREAD * cluster.threads, MOST_BATCHES)
+def deal(count: int, *, most: int) -> list[list[int]]:
+    """The numbers under `count`, dealt into at most `most` batches. Neighbours cost alike, so they are parted."""
+    return [list(range(first, count, most)) for first in range(min(count, most))]
 
 
 def cut_batches(sizes: np.ndarray, *, most: int) -> list[slice]:

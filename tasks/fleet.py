@@ -1,6 +1,7 @@
 """The handle by which tasks find each other's results, and what they all share."""
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, field
 from functools import lru_cache
 
 from prefect import task
@@ -9,6 +10,7 @@ from prefect.cache_policies import NO_CACHE
 from bearing_core.domain.life import History
 from bearing_core.lives.plans import LifePlan
 from bearing_core.store.layout import Store
+from bearing_core.store.trained import keep_trained
 
 # The store is the record of what is done, so Prefect keeps no results.
 step = task(cache_policy=NO_CACHE, persist_result=False)
@@ -25,9 +27,10 @@ class Assessed:
 
 @dataclass(frozen=True)
 class Planned:
-    """How many jobs a stage has, or why it has none."""
+    """What a stage has to train, or why it is left out."""
 
-    jobs: int = 0
+    jobs: dict[int, str] = field(default_factory=dict)
+    """By number, the name in the cache of each result that is not there yet."""
     skipped: str | None = None
 
     @property
@@ -63,6 +66,20 @@ class Fleet:
 
     def plan(self, bearing: int) -> LifePlan:
         return self.plans.load(f"plan-{bearing}", LifePlan)
+
+    def reuse(self, label: str, kind: type, names: Sequence[str]) -> dict[int, str]:
+        """Hand on those of these results that the cache has, as `label-<number>`. Returns the rest."""
+        lacking = {}
+        for number, name in enumerate(names):
+            if result := self.store.recall(name, kind):
+                self.scratch.save(f"{label}-{number}", result)
+            else:
+                lacking[number] = name
+        return lacking
+
+    def keep(self, label: str, result: object, name: str) -> None:
+        self.scratch.save(label, result)
+        keep_trained(self.store, name, result)
 
     def histories(self) -> list[History]:
         return [assessed.history for assessed in assessments(self)]

@@ -6,7 +6,7 @@ import numpy as np
 
 from bearing_core.health.distance import gram_schmidt, mahalanobis
 from bearing_core.health.settings import HealthSettings
-from bearing_core.learning.hmm import GMMHMM, HMMParameters
+from bearing_core.learning.hmm_parameters import HMMParameters
 
 WINDOW = 10
 # Of standardised features. It keeps a Gaussian from closing in on a few observations.
@@ -35,6 +35,8 @@ class HealthyModel:
 
         LL is per value and counted from the baseline's own, so that successive baselines share a scale.
         """
+        from bearing_core.learning.hmm import GMMHMM
+
         standard = ((observations[:, self.columns] - self.mean) / self.spread).clip(-FARTHEST, FARTHEST)
         likelihood = GMMHMM.from_parameters(self.hmm).score_windows(standard, WINDOW) / (WINDOW * len(self.columns))
         distance = mahalanobis(standard[WINDOW - 1 :], self.directions)
@@ -43,6 +45,8 @@ class HealthyModel:
 
 def fit_healthy_model(observations: np.ndarray, settings: HealthSettings, *, seed: int) -> HealthyModel | None:
     """Fit to (n, features), read as sequences of `WINDOW`. None if nothing varies."""
+    from bearing_core.learning.hmm import GMMHMM
+
     size = np.abs(observations).max(axis=0).astype(np.float64)
     scaled = observations / np.where(size > 0, size, 1)
     columns = np.flatnonzero(scaled.std(axis=0) > ROUNDING)

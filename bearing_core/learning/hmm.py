@@ -1,6 +1,5 @@
 """hmmlearn's GMM-HMM, with a compiled E-step, a cheap start and an M-step that cannot degenerate."""
 
-from dataclasses import dataclass
 from typing import Any, Self
 
 import numpy as np
@@ -9,6 +8,7 @@ from sklearn.utils.validation import check_array, check_is_fitted, check_random_
 
 from bearing_core.domain.errors import InputError
 from bearing_core.learning import hmm_kernels as kernels
+from bearing_core.learning.hmm_parameters import HMMParameters
 
 # A state or Gaussian that explains fewer observations than this keeps its parameters.
 EMPTY = 1e-8
@@ -17,18 +17,6 @@ LEAST_PROBABILITY = 1e-200
 # No variance falls under this share of the largest, so a matrix stays positive definite when rounded.
 LEAST_VARIANCE = 1e-12
 KMEANS_ROUNDS = 8
-
-
-@dataclass(frozen=True)
-class HMMParameters:
-    """All that a fitted `GMMHMM` needs to score. Shapes are hmmlearn's."""
-
-    startprob: np.ndarray
-    transmat: np.ndarray
-    weights: np.ndarray
-    means: np.ndarray
-    covars: np.ndarray
-    covariance_type: str = "diag"
 
 
 class GMMHMM(hmm.GMMHMM):

@@ -8,7 +8,7 @@ logs/<dataset>/          events and marks, in numbered batches
 notices/<dataset>/       which events have reached each receiver
 pages/<dataset>/         the fleet page, and one for each machine
 grids/<run id>/          a grid's leaderboard, plot and best settings
-cache/                   features and grid points; all of it can be computed again
+cache/                   features, trained networks and grid points; all of it can be computed again
 prefect/                 the keys and the database of `serve`
 work/<run id>/           what a run's tasks hand to each other, removed when it ends
 """

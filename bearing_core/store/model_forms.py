@@ -9,7 +9,7 @@ from pydantic import BaseModel, ConfigDict, Field
 
 from bearing_core.diagnosis.stack.results import Selection, Stack
 from bearing_core.extractors.settings import Recipe
-from bearing_core.learning.hmm import HMMParameters
+from bearing_core.learning.hmm_parameters import HMMParameters
 from bearing_core.rul.format_1.model import Curve, FractionModel
 from bearing_core.rul.lifetime import Weibull
 from bearing_core.rul.model import RulModel

@@ -8,7 +8,8 @@ from bearing_core.diagnosis.stack.folds import FOLDS
 from bearing_core.diagnosis.stack.results import Learner, Trial
 from bearing_core.diagnosis.stack.selection import standardise
 from bearing_core.diagnosis.stack.trials import HMM_SETTINGS
-from bearing_core.learning.hmm import GMMHMM, HMMParameters
+from bearing_core.learning.hmm import GMMHMM
+from bearing_core.learning.hmm_parameters import HMMParameters
 
 ITERATIONS = 15
 

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from bearing_core.domain.bearing import Bearing
-from bearing_core.learning.hmm import HMMParameters
+from bearing_core.learning.hmm_parameters import HMMParameters
 
 
 @dataclass(frozen=True)

@@ -4,7 +4,6 @@ import warnings
 from collections.abc import Sequence
 
 import numpy as np
-from sklearn.feature_selection import f_classif
 
 from bearing_core.diagnosis.stack.examples import ENVELOPE_NAMES
 from bearing_core.diagnosis.stack.results import Inputs, Selection
@@ -20,6 +19,8 @@ def fisher_scores(values: np.ndarray, labels: np.ndarray) -> np.ndarray:
     (samples, features), (samples,) -> (features,). A constant feature scores 0, and one that is constant within
     each class PERFECT_SCORE.
     """
+    from sklearn.feature_selection import f_classif  # slow to import, and only training needs it
+
     classes = len(np.unique(labels))
     with warnings.catch_warnings(action="ignore"):
         anova = f_classif(np.subtract(values, values[0], dtype=float), labels)[0]

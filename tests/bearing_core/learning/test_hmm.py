@@ -7,7 +7,8 @@ from sklearn.base import clone
 from sklearn.exceptions import NotFittedError
 
 from bearing_core.domain.errors import InputError
-from bearing_core.learning.hmm import GMMHMM, HMMParameters
+from bearing_core.learning.hmm import GMMHMM
+from bearing_core.learning.hmm_parameters import HMMParameters
 from bearing_core.store import codec
 
 FITTED = ("startprob_", "transmat_", "weights_", "means_", "covars_")

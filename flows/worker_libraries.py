@@ -1,0 +1,24 @@
+"""Importing this loads what a run's tasks need. Only the workers' template does."""
+
+import gc
+from importlib import import_module
+
+from tasks.collector import collect_rarely
+
+MODULES = (
+    "distributed.nanny",
+    "prefect.task_engine",
+    "prefect_dask",
+    "flows.retrain",
+    "bearing_core.health.assess",
+    "bearing_core.rul.fitting",
+    "bearing_core.rul.evaluation",
+    "bearing_core.diagnosis.stack.stacking",
+)
+
+collect_rarely()
+gc.disable()
+for name in MODULES:
+    import_module(name)
+gc.freeze()  # or each worker's collector would write to, and so copy, every page
+gc.enable()
