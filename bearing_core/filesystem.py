@@ -163,8 +163,13 @@ def remove(uri: str) -> None:
         shutil.rmtree(uri, ignore_errors=True)
         return
     for entry in list_files(uri):  # one by one, since fsspec's `rm` would read a path as a pattern
-        with _filesystem(uri) as files, suppress(FileNotFoundError):
-            files.rm_file(entry.uri)
+        remove_file(entry.uri)
+
+
+def remove_file(uri: str) -> None:
+    """Delete one file, if it is there."""
+    with _filesystem(uri) as files, suppress(FileNotFoundError):
+        files.rm_file(uri)
 
 
 def list_files(uri: str) -> list[ListedFile]:
@@ -174,9 +179,7 @@ def list_files(uri: str) -> list[ListedFile]:
     root = uri.removeprefix(S3_PREFIX)
     with _filesystem(uri) as files:
         try:
-            # `find` takes an outage for an empty folder; `_lsdir` is the listing that raises.
-            found = fsspec.asyn.sync(files.loop, files._lsdir, root, refresh=True, delimiter="")
-            found = found or [files.info(root)]
+            found = _list_s3(files, uri, delimiter="") or [files.info(root)]
         except FileNotFoundError:
             return []
     return sorted(
@@ -184,6 +187,11 @@ def list_files(uri: str) -> list[ListedFile]:
         for info in found
         if info["type"] == "file" and not info["name"].endswith("/") and "/." not in info["name"][len(root) :]
     )
+
+
+def _list_s3(files: Any, uri: str, *, delimiter: str) -> list[dict[str, Any]]:
+    """`find` takes an outage for an empty folder; `_lsdir` is the listing that raises."""
+    return fsspec.asyn.sync(files.loop, files._lsdir, uri.removeprefix(S3_PREFIX), refresh=True, delimiter=delimiter)
 
 
 def _walk(path: str, ancestors: set[tuple[int, int]]) -> Iterator[ListedFile]:
@@ -206,7 +214,9 @@ def list_names(uri: str) -> list[str]:
     """The names directly inside a folder, sorted; none if it is not there. Hidden names are left out."""
     with _filesystem(uri) as files:
         try:
-            names = (path.rstrip("/").rpartition("/")[2] for path in files.ls(uri, detail=False))
+            # On S3, `ls` would go on to list the parent of an empty folder.
+            paths = [each["name"] for each in _list_s3(files, uri, delimiter="/")] if is_remote(uri) else files.ls(uri)
         except FileNotFoundError:
             return []
+    names = (path.rstrip("/").rpartition("/")[2] for path in paths)
     return sorted(name for name in names if not name.startswith("."))

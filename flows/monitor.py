@@ -24,7 +24,8 @@ from bearing_core.operations.cycle import run_cycle
 from bearing_core.operations.messages import Message
 from bearing_core.operations.monitor import announce, time_of_day
 from bearing_core.operations.receivers import Receiver, configured_receivers
-from bearing_core.store.layout import Store, open_store, slug
+from bearing_core.operations.shares import JudgedShare, Share, for_threads
+from bearing_core.store.layout import MARKER, Store, open_store, slug
 from bearing_core.store.runs import new_run_id, scratch_space
 from flows import artifacts
 from flows.cluster import open_cluster
@@ -32,6 +33,7 @@ from flows.parameters import DEPLOYED_STORE, Data, Scheduler, StoreUri, Workers
 from flows.progress import Progress
 from flows.stages import files_to_reach, run_features
 from tasks.fleet import Fleet
+from tasks.monitoring import judge_share
 
 
 @flow(persist_result=False)
@@ -56,7 +58,10 @@ def monitor(
     with _turn() as is_ours:
         if not is_ours:
             return Cancelled(name="Skipped", message="The cycle before it is still running.")
-        result = run_cycle(data, store, horizon_hours=horizon_hours, workers=workers, decomposer=decomposer)
+        spreader = partial(_judge_on, workers, scheduler)
+        result = run_cycle(
+            data, store, horizon_hours=horizon_hours, workers=workers, decomposer=decomposer, spreader=spreader
+        )
         prefect = Receiver("prefect", "the Prefect server", partial(_emit, result.data.name), takes_digest=False)
         summary = announce(result, [prefect, *receivers], digest_at=digest_at)
     get_run_logger().info("Judged %d bearing(s): %d new event(s).", len(result.states), len(result.events))
@@ -95,6 +100,13 @@ def _turn() -> Iterator[bool]:
             yield False
         else:
             yield True
+
+
+def _judge_on(workers: int | None, scheduler: str | None, shares: Sequence[Share]) -> list[JudgedShare]:
+    needs = [Store(shares[0].store).at(MARKER).uri, shares[0].description]
+    with open_cluster(Progress(), workers=workers, scheduler=scheduler, needs=needs) as cluster:
+        futures = [cluster.submit(judge_share, share=share) for share in for_threads(shares, cluster.threads)]
+        return cluster.gather("judging", futures)
 
 
 def _decompose_on(scheduler: str, store: Store, plans: Sequence[LifePlan]) -> None:

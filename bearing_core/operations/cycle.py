@@ -1,45 +1,21 @@
 """One cycle of the monitor: judge what is new, log what has changed, and write the pages."""
 
-from collections import defaultdict
-from collections.abc import Callable, Sequence
-from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass, replace
+from collections.abc import Sequence
+from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 
-import pandas as pd
-
 from bearing_core import filesystem
-from bearing_core.domain.errors import InputError, Refused
 from bearing_core.domain.event import Event
-from bearing_core.domain.life import History, Life, Rejection
 from bearing_core.domain.state import BearingState
-from bearing_core.extractors.settings import ALGORITHM_VERSION
-from bearing_core.health.assess import assess
-from bearing_core.lives.exhibits import load_exhibits
-from bearing_core.lives.following import follow_life
-from bearing_core.lives.measuring import decompose, thread_count
-from bearing_core.lives.plans import LifePlan, choose_recipe
-from bearing_core.monitoring.board import Board, Tile, board_name, read_board
+from bearing_core.monitoring.board import Board, board_name
 from bearing_core.monitoring.fleet import open_fleet, with_absent
 from bearing_core.monitoring.ledger import Ledger
-from bearing_core.monitoring.marks import plan_fleet, with_marks
-from bearing_core.monitoring.notices import imported_notices, new_notices
-from bearing_core.monitoring.outlook import Outlook, judge_together
-from bearing_core.monitoring.silence import after_silence, allowed_silence
+from bearing_core.operations.judging import Decomposer, Judge
 from bearing_core.operations.pulse import record_pulse
-from bearing_core.recordings.dataset import DataFacts, Dataset
+from bearing_core.operations.shares import Spreader, cut_fleet, join_shares, judge_share
+from bearing_core.recordings.dataset import DataFacts
 from bearing_core.report import plant
-from bearing_core.settings import Settings
-from bearing_core.store import format_1
-from bearing_core.store.champions import champion_of
-from bearing_core.store.layout import Store, notices_folder, open_store, pages_folder, slug
-from bearing_core.store.models import Model, read_model
-from bearing_core.store.runs import inputs_key, new_run_id
-
-# Judged and logged together. Only so many histories are in memory at a time.
-MACHINES_AT_ONCE = 32
-
-Decomposer = Callable[[Store, Sequence[LifePlan]], None]
+from bearing_core.store.layout import Store, open_store, pages_folder
 
 
 @dataclass(frozen=True)
@@ -78,178 +54,29 @@ def run_cycle(
     horizon_hours: float | None = None,
     workers: int | None = None,
     decomposer: Decomposer | None = None,
+    spreader: Spreader | None = None,
     now: datetime | None = None,
 ) -> CycleResult:
     """Every step can be repeated, so a cycle that dies, or meets another, leaves nothing wrong behind.
 
-    `decomposer` brings the blocks of bearings that are seen for the first time into the cache, in place of threads.
+    A large fleet is judged in shares: by `spreader`, or else one after another. In a small one, `decomposer` takes
+    the place of threads.
     """
-    now = now or datetime.now(UTC)
-    dataset = open_fleet(data, store, check=True)
-    opened = open_store(store, create=True)
-    dataset = with_absent(opened, dataset, keep=True)
-    champion = champion_of(opened, dataset.name, simulated=dataset.simulated)
-    model = read_model(opened, champion.run_id) if champion else None
-    if model:
-        model.require_plugins()
-    cycle = _Cycle(opened, dataset, model, now, horizon_hours and 3600 * horizon_hours)
-    due = cycle.due_machines()
-    plans = [plan for machine in due for plan in machine.plans]
-    if decomposer:
-        decomposer(opened, plans)
+    now, location = now or datetime.now(UTC), filesystem.absolute(data)
+    if shares := cut_fleet(location, filesystem.absolute(store), now, horizon_hours):
+        opened = open_store(store, create=True)
+        results = spreader(shares) if spreader else [judge_share(share, workers=workers) for share in shares]
+        judged = join_shares(opened, results)
+        ledger = Ledger(opened, judged.data.name, judged.data.simulated)
     else:
-        decompose(opened, plans, run_id=cycle.run_id, workers=workers)
-    # Threads help the kernels and S3, but only get in each other's way on a local table.
-    with ThreadPoolExecutor(
-        1 if dataset.trends and not filesystem.is_remote(opened.uri) else thread_count(workers)
-    ) as pool:
-        for start in range(0, len(due), MACHINES_AT_ONCE):
-            cycle.advance(due[start : start + MACHINES_AT_ONCE], pool)
-    return cycle.finish(filesystem.absolute(data))
-
-
-@dataclass(frozen=True)
-class _Machine:
-    """Bearings that are judged together and share a page. A bearing with no `machine` is one by itself."""
-
-    name: str
-    page: str
-    plans: list[LifePlan]
-    inputs: str
-
-
-class _Cycle:
-    def __init__(
-        self, store: Store, dataset: Dataset, model: Model | None, now: datetime, horizon_seconds: float | None
-    ) -> None:
-        self.store, self.data, self.model, self.now = store, DataFacts.of(dataset), model, now
-        self.time, self.horizon_seconds, self.run_id = (
-            now.isoformat(timespec="microseconds"),
-            horizon_seconds,
-            new_run_id(),
-        )
-        self.settings = model.settings if model else Settings()
-        recipe = choose_recipe(dataset, Settings())
-        if recipe and model and model.recipe and model.recipe.version <= ALGORITHM_VERSION:
-            recipe = model.recipe.on_any_device()
-        self.ledger = Ledger(store, dataset.name, dataset.simulated)
-        self.plans = plan_fleet(store, dataset, recipe, ledger=self.ledger)
-        board = read_board(store, dataset.name, dataset.simulated)
-        self.tiles = dict(board.tiles) if board.logged <= self.ledger.number else {}
-        self.pages = pages_folder(store, dataset.name, dataset.simulated)
-        self.old_notices = format_1.old_notices(notices_folder(store, dataset.name))
-        self.events: list[Event] = []
-
-    def due_machines(self) -> list[_Machine]:
-        """Those with anything new, or with no page, or with a bearing whose silence has just become too long."""
-        members, written = defaultdict(list), set(self.pages.names())
-        for plan in self.plans:
-            members[plan.bearing.machine or plan.bearing.id, plan.bearing.machine is None].append(plan)
-        if plant.SCRIPT not in written:
-            filesystem.write(self.pages.at(plant.SCRIPT).uri, plant.script())
-        due = []
-        for key, plans in members.items():
-            logged = [[event.id for event in self.ledger.account(plan.bearing.id).marks] for plan in plans]
-            inputs = inputs_key(plans, logged, self.model and self.model.run_id, self.horizon_seconds)
-            machine = _Machine(key[0], f"{slug(*key)}.html", plans, inputs)
-            if machine.page not in written or not all(self._is_current(plan.bearing.id, inputs) for plan in plans):
-                due.append(machine)
-        return due
-
-    def _is_current(self, name: str, inputs: str) -> bool:
-        tile = self.tiles.get(name)
-        if tile is None or tile.inputs != inputs or (tile.state.status == "bad_data" and tile.state.rejected):
-            return False  # a file that could not be opened may be readable now
-        is_stale = after_silence(tile.state, self.now.timestamp() - tile.heard, tile.allowed_silence) is not tile.state
-        return is_stale == (tile.state.status == "stale")
-
-    def advance(self, machines: Sequence[_Machine], pool: ThreadPoolExecutor) -> None:
-        judged = list(pool.map(self._judge, machines))
-        outlooks = {name: outlook for each in judged for name, outlook in each.items()}
-        self.ledger.append(lambda: self._imported(outlooks))
-        self.events += self.ledger.append(
-            lambda: [
-                event
-                for name, outlook in outlooks.items()
-                for event in new_notices(
-                    outlook, self.ledger.account(name), time=self.time, horizon_seconds=self.horizon_seconds
-                )
-            ]
-        )
-        list(pool.map(self._write_page, machines, judged))
-
-    def _imported(self, outlooks: dict[str, Outlook]) -> list[Event]:
-        """A bearing's notices of format 1 enter the log the first time that it is judged."""
-        first_seen = [
-            name for name in outlooks.keys() & self.old_notices.keys() if not self.ledger.account(name).recent
-        ]
-        return [
-            event
-            for name in sorted(first_seen)
-            for event in imported_notices(outlooks[name], self.old_notices[name], self.time)
-        ]
-
-    def _judge(self, machine: _Machine) -> dict[str, Outlook]:
-        outlooks = judge_together([self._follow(plan) for plan in machine.plans], self.settings.health, self.model)
-        for plan in machine.plans:
-            name = plan.bearing.id
-            outlook, before = with_marks(outlooks[name], plan.marks), self.tiles.get(name)
-            life, state = outlook.history.life, outlook.state
-            heard = self.now.timestamp()
-            if state.time:
-                heard = life.moments[-1] / 1e6
-            elif before and (before.state.snapshot, before.state.rejected) == (state.snapshot, state.rejected):
-                heard = before.heard
-            allowed = allowed_silence(life)
-            outlooks[name] = replace(outlook, state=after_silence(state, self.now.timestamp() - heard, allowed))
-            self.tiles[name] = Tile(machine.inputs, outlooks[name].state, machine.page, float(heard), allowed)
-        return outlooks
-
-    def _follow(self, plan: LifePlan) -> History:
-        try:
-            return follow_life(self.store, plan, self.settings, run_id=self.run_id, keep=True)
-        except Refused:
-            raise
-        except InputError as error:  # it says why, and the rest go on
-            clock, levels = pd.DataFrame({"snapshot": [], "age_seconds": []}), pd.DataFrame({"level": []})
-            life = Life(
-                replace(plan.bearing, sensor=None, limits=()),
-                clock,
-                levels,
-                levels,
-                rejected=(Rejection(0, "its history", str(error)),),
-            )
-            return assess(life, Settings().health, seed=0)
-
-    def _write_page(self, machine: _Machine, outlooks: dict[str, Outlook]) -> None:
-        exhibits = {
-            plan.bearing.id: load_exhibits(
-                self.store, plan, (each := outlooks[plan.bearing.id]).history, each.state.fault
-            )
-            for plan in machine.plans
-        }
-        events = {name: self.ledger.account(name).recent for name in outlooks}
-        page = plant.render_machine(self.data, machine.name, outlooks, exhibits, events)
-        filesystem.write(self.pages.at(machine.page).uri, page)
-
-    def finish(self, location: str) -> CycleResult:
-        board = Board(
-            {plan.bearing.id: self.tiles[plan.bearing.id] for plan in self.plans},
-            self.now.timestamp(),
-            self.ledger.number,
-        )
-        self.ledger.save()
-        self.store.save(board_name(self.data.name, self.data.simulated), board)
-        return CycleResult(
-            self.store,
-            self.data,
-            self.model.run_id if self.model else None,
-            self.now,
-            board,
-            self.ledger,
-            self.events,
-            location,
-        )
+        dataset = open_fleet(data, store, check=True)
+        opened = open_store(store, create=True)
+        judge = Judge(opened, with_absent(opened, dataset, keep=True), now, horizon_hours)
+        judged, ledger = judge.run(workers=workers, decomposer=decomposer), judge.ledger
+    board = Board(judged.tiles, now.timestamp(), ledger.number)
+    ledger.save()
+    opened.save(board_name(judged.data.name, judged.data.simulated), board)
+    return CycleResult(opened, judged.data, judged.model, now, board, ledger, judged.events, location)
 
 
 def write_fleet_page(result: CycleResult, problems: Sequence[str]) -> None:

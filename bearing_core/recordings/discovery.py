@@ -1,6 +1,8 @@
 """From a folder, an `s3://` prefix or a description to a dataset."""
 
 import os
+from collections.abc import Collection
+from contextlib import suppress
 
 from bearing_core import filesystem
 from bearing_core.domain.errors import InputError
@@ -18,7 +20,11 @@ __all__ = ["Undescribed", "open_dataset"]
 
 
 def open_dataset(
-    uri: str | os.PathLike[str], *, draft_encoding: str | None = None, is_archived: bool = False
+    uri: str | os.PathLike[str],
+    *,
+    draft_encoding: str | None = None,
+    is_archived: bool = False,
+    tables: Collection[int] | None = None,
 ) -> Dataset:
     """Find the bearings in a folder, an `s3://` prefix or a `dataset.toml`.
 
@@ -26,12 +32,15 @@ def open_dataset(
 
     Raises InputError if the location or its description is wrong, and its subclass `Undescribed`, with a
     description to start from, if the folder has none and is in no published layout. `draft_encoding` is that of
-    such a folder's text. With `is_archived`, snapshots that must be there may have gone.
+    such a folder's text. With `is_archived`, snapshots that must be there may have gone. With `tables`, only
+    those trend tables are read, by their order in the description.
     """
     location = filesystem.absolute(uri)
     try:
         is_description = location.lower().endswith(".toml")
-        dataset = _open_description(location) if is_description else _open_folder(location, draft_encoding)
+        dataset = (
+            _open_description(location, tables) if is_description else _open_folder(location, draft_encoding, tables)
+        )
     except (FileNotFoundError, IsADirectoryError, NotADirectoryError, PermissionError) as error:
         reason = "permission denied" if isinstance(error, PermissionError) else "no such file"
         raise InputError(f"cannot read {error.filename or location}: {reason}") from None
@@ -40,14 +49,21 @@ def open_dataset(
     return dataset
 
 
-def _open_description(uri: str) -> Dataset:
+def description_of(location: str) -> DescriptionFile | None:
+    """The description that `location` is, or has at its top. Where there is none to read, `open_dataset` knows more."""
+    with suppress(OSError, InputError):
+        return read_description(location if location.lower().endswith(".toml") else f"{location}/{DESCRIPTION_NAME}")
+    return None
+
+
+def _open_description(uri: str, only: Collection[int] | None) -> Dataset:
     description = read_description(uri)
     if description.keys.has_trends:
-        return open_trends(uri, description)
+        return open_trends(uri, description, only)
     return open_described(uri, [description], list_data(description.folder))
 
 
-def _open_folder(folder: str, draft_encoding: str | None) -> Dataset:
+def _open_folder(folder: str, draft_encoding: str | None, only: Collection[int] | None) -> Dataset:
     listed = list_data(folder)
     if not listed:
         raise InputError(f"{folder} does not exist, or holds no files")
@@ -73,7 +89,7 @@ def _open_folder(folder: str, draft_encoding: str | None) -> Dataset:
             draft_description(folder, recordings, draft_encoding),
         )
     if tables:
-        return open_trends(folder, tables[0])
+        return open_trends(folder, tables[0], only)
     if descriptions:
         return open_described(folder, descriptions, listed)
     raise InputError(f"{folder} holds no recordings ({', '.join(READERS)}) and no table")

@@ -79,7 +79,7 @@ def open_store(location: str, *, create: bool = False) -> Store:
         if create:  # a run must not find out only at its end that it cannot write or promote
             probe = store.at(f"work/probe-{uuid.uuid4().hex}").uri
             filesystem.write(probe, b"probe", exclusive=True)
-            filesystem.remove(probe)
+            filesystem.remove_file(probe)
             if marker["format"] < FORMAT_VERSION:  # older releases could not read what is about to be written
                 store.write_json(MARKER, {"format": FORMAT_VERSION})
     except FileNotFoundError:

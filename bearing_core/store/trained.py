@@ -20,7 +20,7 @@ def keep_trained(store: Store, name: str, result: object) -> None:
     """It replaces the last one with the same purpose, so that nightly runs do not fill the cache."""
     folder = store.at(name.rpartition("/")[0])
     for older in folder.names():
-        filesystem.remove(folder.at(older).uri)
+        filesystem.remove_file(folder.at(older).uri)
     store.save(name, result)
 
 

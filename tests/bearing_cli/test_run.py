@@ -45,15 +45,35 @@ def test_one_worker_gives_what_two_do(trained, fleet, tmp_path, prefect_env):
     pd.testing.assert_frame_equal(*tables, check_exact=True)
 
 
-def test_a_second_run_decomposes_nothing_and_can_be_rolled_back(trained, fleet, store, prefect_env):
+def test_a_second_run_decomposes_and_trains_nothing_and_can_be_rolled_back(trained, fleet, store, prefect_env):
+    before = _trained_files(store)
     printed = bearing("run", fleet, "--store", store, *options(), env=prefect_env).out
+    assert _trained_files(store) == before
     assert f"0 computed, {SNAPSHOTS} reused" in printed
     assert all(name in printed for name, *_ in LIVES)
     second, first = bearing_json("runs", "--store", store)["runs"]
     assert (second["champion"], first["champion"], first["run_id"]) == (True, False, trained.summary["run_id"])
+    again = json.loads((store / f"runs/{second['run_id']}/summary.json").read_text())
+    assert same_results(again) == same_results(trained.summary)
     bearing("promote", first["run_id"], "--store", store)
     assert bearing_json("predict", fleet, "--store", store)["model"] == first["run_id"]
     assert "champion" in bearing("runs", "--store", store).out
+
+
+def test_only_what_a_changed_training_bearing_has_a_part_in_is_trained_again(fleet, store, tmp_path, prefect_env):
+    data = shutil.copytree(fleet, tmp_path / "data")
+    write_snapshot(data / "0/48.npy", severity=3.3, seed=1)
+    before = _trained_files(store)
+    reusing = bearing_json("run", data, "--store", store, *options(), env=prefect_env)
+    after = _trained_files(store)
+    assert len(after) == len(before) > len(after.items() & before.items()) > 0
+    shutil.rmtree(store / "cache/trained")
+    afresh = bearing_json("run", data, "--store", store, *options(), env=prefect_env)
+    assert same_results(reusing) == same_results(afresh)
+
+
+def _trained_files(store):
+    return {path: path.stat().st_mtime_ns for path in store.glob("cache/trained/*/*")}
 
 
 def test_a_changed_test_bearing_changes_no_fitted_parameter(trained, fleet, store, tmp_path, prefect_env):
@@ -61,6 +81,7 @@ def test_a_changed_test_bearing_changes_no_fitted_parameter(trained, fleet, stor
     for number in range(20, 49):
         write_snapshot(data / f"4/{number}.npy", fault="inner", severity=number / 9, seed=number)
     (data / "5/3.npy").write_bytes(b"")
+    shutil.rmtree(store / "cache/trained")  # or the old networks would be reused, and prove nothing
     summary = bearing_json("run", data, "--store", store, *options(), env=prefect_env)
     assert summary["snapshots"] == {"computed": 29, "reused": SNAPSHOTS - 30, "rejected": 1}
     assert "3.npy: it is empty" in Path(summary["report"]).read_text("utf-8")

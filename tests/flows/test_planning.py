@@ -1,4 +1,5 @@
 import numpy as np
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from prefect.settings.models.api import APISettings
@@ -6,7 +7,7 @@ from prefect.settings.models.api import APISettings
 from bearing_core import __version__
 from flows.reach import what_is_out_of_reach
 from flows.server import without_credentials
-from flows.stages import cut_batches
+from flows.stages import cut_batches, deal
 from tests.servers import free_ports
 
 
@@ -29,3 +30,10 @@ def test_a_worker_names_what_it_cannot_reach(tmp_path, prefect_env):
     assert "a server that the workers can reach" in problem
     assert without_credentials(closed) in problem
     assert "hunter2" not in problem
+
+
+@pytest.mark.parametrize(("count", "most"), [(0, 2), (1, 4), (30, 2), (30, 7), (30, 64)])
+def test_dealing_gives_every_number_to_one_batch(count, most):
+    batches = deal(count, most=most)
+    assert sorted(number for batch in batches for number in batch) == list(range(count))
+    assert len(batches) == min(count, most)

@@ -1,11 +1,16 @@
 """S3, and a Dask cluster that the run did not start."""
 
 import os
+import sys
 import time
+from pathlib import Path
 
 import pytest
 
-from tests.harness import SNAPSHOTS, bearing, options, refused, same_results, start, wait_until
+from bearing_core.operations.shares import LARGE_FLEET
+from tests.bearing_core.health.lives import steps
+from tests.exports import Export
+from tests.harness import SNAPSHOTS, Process, bearing, options, refused, same_results, start, wait_until
 from tests.servers import ask, dask_cluster, free_ports
 
 DATA = "s3://plant/hall"
@@ -42,6 +47,22 @@ def test_a_run_on_s3_and_a_cluster_rides_out_an_outage_and_matches_a_local_one(
         ask(env, "flow_runs/filter"),
     ]
     assert os.environ["AWS_SECRET_ACCESS_KEY"] not in str(shown)
+
+
+def test_a_large_fleet_is_monitored_on_the_workers(tmp_path, prefect_env):
+    quiet = dict.fromkeys((f"b{number}" for number in range(LARGE_FLEET)), steps((1, 80)))
+    entries = [{"id": name, "machine": f"m{number // 50}"} for number, name in enumerate(quiet)]
+    export = Export(tmp_path, {"bearing": [*entries, {"id": "pump"}]}, pump=steps((1, 60), (3, 20)), **quiet)
+    with dask_cluster(tmp_path, env={}) as scheduler:
+        call = f"monitor({str(export.folder)!r}, {str(export.store)!r}, scheduler={scheduler!r})"
+        code = f"import json; from flows.monitor import monitor; print(json.dumps({call}))"
+        with Process(sys.executable, "-c", code, env=prefect_env) as flow:
+            summary = flow.json()
+        judging = {"task_runs": {"name": {"like_": "judge_share"}, "state": {"type": {"any_": ["COMPLETED"]}}}}
+        wait_until(lambda: len(ask(prefect_env, "task_runs/filter", judging)) >= 2, seconds=60)
+    assert (len(summary["bearings"]), summary["bearings"]["pump"]["severity"]) == (LARGE_FLEET + 1, "alarm")
+    assert [event["kind"] for event in summary["events"] if event["bearing"] == "pump"] == ["alarm"]
+    assert "pump" in Path(summary["page"]).read_text("utf-8")
 
 
 def test_a_long_outage_is_a_clear_failure(s3, uploaded, prefect_env):

@@ -1,7 +1,6 @@
 """Datasets that are tables of trends."""
 
-from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import replace
 
 import numpy as np
@@ -10,10 +9,11 @@ from bearing_core.domain.bearing import Bearing
 from bearing_core.domain.errors import InputError
 from bearing_core.recordings.clock import span_of
 from bearing_core.recordings.dataset import Dataset, Trend
-from bearing_core.recordings.description import BearingEntry, Defaults, DescriptionFile, check_entries
+from bearing_core.recordings.description import BearingEntry, Defaults, DescriptionFile
 from bearing_core.recordings.listing import locate
 from bearing_core.recordings.names import fold
 from bearing_core.recordings.numbering import natural_key
+from bearing_core.recordings.tables.groups import entries_by_table
 from bearing_core.recordings.tables.roles import Chooser, Roles
 from bearing_core.recordings.tables.rows import build_trend
 from bearing_core.recordings.tables.source import Source, open_source, source_key
@@ -21,18 +21,13 @@ from bearing_core.recordings.tables.source import Source, open_source, source_ke
 ROLE_KEYS = ("columns", "level_columns", "velocity_columns", "limits", "speed_column", "load_columns")
 
 
-def open_trends(uri: str, description: DescriptionFile) -> Dataset:
-    """Read the description's tables. Rows that cannot be used become rejections."""
-    top, entries = description.keys, description.entries
-    check_entries(entries, description.uri)
-    by_source: dict[tuple[object, ...], list[BearingEntry]] = defaultdict(list)
-    # With a bearing_column, the top level's table has bearings of its own, described or not.
-    if top.table and top.order_column and (top.bearing_column or not entries):
-        by_source[source_key(top)] = []
-    for entry in entries:
-        by_source[source_key(entry)].append(entry)
+def open_trends(uri: str, description: DescriptionFile, only: Collection[int] | None = None) -> Dataset:
+    """Read the description's tables, or `only` some, by their order. Rows that cannot be used become rejections."""
+    top = description.keys
     bearings, trends, notes, missing = [], {}, list[str](), []
-    for key, members in by_source.items():
+    for position, (key, members) in enumerate(entries_by_table(description).items()):
+        if only is not None and position not in only:
+            continue
         keys: Defaults = members[0] if members else top
         try:
             source = open_source(description.folder, keys)
