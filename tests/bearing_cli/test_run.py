@@ -62,7 +62,7 @@ def test_a_second_run_decomposes_and_trains_nothing_and_can_be_rolled_back(train
 
 def test_only_what_a_changed_training_bearing_has_a_part_in_is_trained_again(fleet, store, tmp_path, prefect_env):
     data = shutil.copytree(fleet, tmp_path / "data")
-    write_snapshot(data / "0/48.npy", severity=3.3, seed=1)
+    write_snapshot(data / "0/44.npy", severity=3.3, seed=1)
     before = _trained_files(store)
     reusing = bearing_json("run", data, "--store", store, *options(), env=prefect_env)
     after = _trained_files(store)
