@@ -43,7 +43,7 @@ bench-headline: $(INSTALLED)
 bench: bench-headline
 	$(BIN)/python -m benchmarks.kernels
 	$(BIN)/python -m benchmarks.commands
-	$(BIN)/python -m benchmarks.monitoring
+	PATH="$(CURDIR)/.tools/bin:$$PATH" $(BIN)/python -m benchmarks.monitoring
 
 bench-scale: $(INSTALLED)
 	$(BIN)/python -m benchmarks.scale

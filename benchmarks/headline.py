@@ -5,10 +5,13 @@ Arguments choose among the parts `eemd`, `snapshot` and `starts`.
 
 import os
 import platform
+import shutil
 import subprocess
 import sys
 import tempfile
 import time
+from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -56,20 +59,21 @@ def time_snapshot(folder: Path) -> None:
 def time_starts(folder: Path) -> None:
     data = write_fleet(folder / "small", bearings=6, snapshots=40, points=5_000)
 
-    def in_turns(command: str, turns: int) -> list[float]:
-        sides = {"released-store": folder / RELEASED, "store": OURS}
-        seconds = [
-            [
-                run_command(command, data, "--store", folder / name, env=using(tree)).seconds
-                for name, tree in sides.items()
-            ]
-            for _ in range(turns)
-        ]
+    def in_turns(command: str, turns: int, before: Callable[[], object] = tuple) -> list[float]:
+        sides, seconds = {"released-store": folder / RELEASED, "store": OURS}, []
+        for _ in range(turns):
+            before()
+            runs = (
+                run_command(command, data, "--store", folder / name, env=using(tree)) for name, tree in sides.items()
+            )
+            seconds.append([run.seconds for run in runs])
         return np.min(seconds, axis=0).tolist()
 
     in_turns("run", 1)  # fills the caches of features and of kernels
-    print_share(f"run, 6 small lives, features cached, {RELEASED}; ours", *in_turns("run", 1))
-    print_share(f"predict, 6 small lives, {RELEASED}; ours", *in_turns("predict", 2))
+    print_share(f"run, 6 small lives, features cached, {RELEASED}; ours", *in_turns("run", 2))
+    forget = partial(shutil.rmtree, folder / "store/cache/trained")
+    print_share("  with every network and stack trained again", *in_turns("run", 2, forget))
+    print_share(f"predict, 6 small lives, {RELEASED}; ours", *in_turns("predict", 3))
 
 
 def _python(code: str, env: dict[str, str]) -> str:

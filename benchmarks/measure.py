@@ -64,6 +64,11 @@ def best_in_turns(
 
 def run_command(*arguments: object, env: dict[str, str] | None = None) -> Timed:
     """Run `bearing ... --json`."""
+    return run_program([BEARING, *map(str, arguments), "--json"], env=env)
+
+
+def run_program(command: Sequence[str], *, env: dict[str, str] | None = None) -> Timed:
+    """Run a program that prints JSON."""
     peaks: dict[int, int] = {}
     with (
         tempfile.TemporaryFile() as output,
@@ -71,7 +76,6 @@ def run_command(*arguments: object, env: dict[str, str] | None = None) -> Timed:
         tempfile.TemporaryDirectory() as folder,
     ):
         start = time.perf_counter()
-        command = [BEARING, *map(str, arguments), "--json"]
         process = psutil.Popen(command, stdout=output, stderr=errors, cwd=folder, env=os.environ | (env or {}))
         status = None
         while status is None:

@@ -1,11 +1,12 @@
-"""A whole run at XJTU-SY's size beside the first release, and the warm path at ten times its files. Needs 6 GB."""
+"""A whole run at XJTU-SY's size beside the first release, ten times its files, and a large fleet. Needs 6 GB."""
 
 import sys
 import tempfile
 from pathlib import Path
 
-from benchmarks.fleets import write_fleet
+from benchmarks.fleets import HOURS, write_fleet, write_trends
 from benchmarks.measure import print_hardware, time_command
+from benchmarks.monitoring import run_flow
 from benchmarks.released import RELEASED, print_share, unpack_released, using
 
 
@@ -32,12 +33,23 @@ def many_files(folder: Path) -> None:
     time_command("run, warm", "run", data, *options)
 
 
+def large_fleet(folder: Path) -> None:
+    data = folder / "plant"
+    export = write_trends(data, bearings=2000, hours=HOURS, tables=10)
+    print(f"the monitor flow over Dask, 2,000 bearings × {HOURS:,} rows in 10 tables")
+    for label, rows in (("first seen", HOURS - 1), ("one new row each", HOURS), ("nothing new", HOURS)):
+        export(rows)
+        timed = run_flow(data, folder / "plant-store")
+        memory = f"driver {timed.driver_gb:.2f} GB, largest process {timed.largest_gb:.2f} GB"
+        print(f"  {label:50}{timed.seconds:8.1f} s  ({len(timed.output['bearings']):,} judged; {memory})", flush=True)
+
+
 def main() -> None:
     """A folder on the command line keeps the data and the stores; further arguments choose the parts."""
     print_hardware()
     with tempfile.TemporaryDirectory() as temporary:
         folder = Path(sys.argv[1] if len(sys.argv) > 1 else temporary).absolute()
-        for part in (full_size, many_files):
+        for part in (full_size, many_files, large_fleet):
             if part.__name__ in sys.argv[2:] or not sys.argv[2:]:
                 part(folder)
 
