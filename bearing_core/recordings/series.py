@@ -27,11 +27,12 @@ def open_described(uri: str, descriptions: Sequence[DescriptionFile], listed: li
     listing = Listing([*listed, *(file for folder in _other_folders(descriptions) for file in list_data(folder))])
     sensors, files, notes, missing = {}, {}, [], []
     sources: dict[tuple[object, ...], Source] = {}
+    listings: dict[str, Listing] = {}
     for description, entry in entries:
         try:
             found, remarks = _snapshots(entry, description.folder, listing)
             sensors[entry.id] = _sensor(entry, found)
-            files[entry.id] = _with_table(found, entry, description.folder, sources)
+            files[entry.id] = _with_table(found, entry, description.folder, sources, listings)
         except InputError as error:
             raise InputError(f"{description.uri}, bearing {entry.id!r}: {error}") from None
         notes += remarks
@@ -111,13 +112,17 @@ def _sensor(entry: BearingEntry, files: Sequence[SnapshotFile]) -> Sensor | None
 
 
 def _with_table(
-    files: tuple[SnapshotFile, ...], entry: BearingEntry, folder: str, sources: dict[tuple[object, ...], Source]
+    files: tuple[SnapshotFile, ...],
+    entry: BearingEntry,
+    folder: str,
+    sources: dict[tuple[object, ...], Source],
+    listings: dict[str, Listing],
 ) -> tuple[SnapshotFile, ...]:
     if not entry.conditions_table:
         return files
     key = (folder, *source_key(entry))
     try:
-        sources[key] = sources.get(key) or open_source(folder, entry)
+        sources[key] = sources.get(key) or open_source(folder, entry, listings)
         return with_conditions(files, sources[key], entry)
     except InputError as error:
         raise InputError(f"conditions_table {entry.conditions_table[0]}: {error}") from None

@@ -7,6 +7,7 @@ from itertools import permutations
 import numpy as np
 import pandas as pd
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from bearing_core.domain.errors import InputError
 from bearing_core.recordings.drafts.measures import is_measure_name, is_summary_name
@@ -21,6 +22,8 @@ from bearing_core.recordings.timestamps import AmbiguousDate, ZoneNeeded, find_d
 JUDGED_ROWS = 5000
 LONGEST_RECORDING = np.timedelta64(30, "m")
 TIME_OF_DAY = r"(\d{4}-\d\d-\d\d )?\d\d?:\d\d(:\d\d([.,]\d+)?)?( ?[AaPp][Mm])?"
+# As a number, a date or a Unix time has at least eight digits.
+SHORT_NUMBER = r"^ *[+-]?\d{1,7}([.,]\d+)?([eE]-\d+)? *$"
 DATE_PARTS = ("year", "month", "day", "hour", "minute", "second")
 SERIAL_DATES = (36_000, 55_000)
 SECONDS_IN = {"day": 86400, "date": 86400, "hour": 3600, "min": 60, "sec": 1}
@@ -46,8 +49,9 @@ def guess_order(cells: Cells) -> list[Key]:
     is_summary = any(map(is_summary_name, cells.names))
     named = [words(name) for name in cells.names]
     parts = [named.index(part) for part in DATE_PARTS if part in named]
-    times = [at for at, column in enumerate(sample) if _is_time_of_day(column)]
-    dates = {at: order for at, column in enumerate(sample) if (order := _try_order([column], cells.names[at]))}
+    possible = {at: column for at, column in enumerate(sample) if not _is_short_numbers(column)}
+    times = [at for at, column in possible.items() if _is_time_of_day(column)]
+    dates = {at: order for at, column in possible.items() if (order := _try_order([column], cells.names[at]))}
     candidates: dict[tuple[int, ...], Order] = {(at,): order for at, order in dates.items()}
     joined = [(date, time) for date in dates for time in times if date != time]
     for positions in [*joined, *([tuple(parts)] if {"year", "month", "day"} <= set(named) else [])]:
@@ -63,6 +67,13 @@ def guess_order(cells: Cells) -> list[Key]:
             ]
             return [Key("order_column", keys if len(keys) > 1 else keys[0]), *_date_keys(cells, best)]
     return _numbered_order(cells, is_summary=is_summary)
+
+
+def _is_short_numbers(column: pa.Array) -> bool:
+    """Most columns of a wide table are, and this is far quicker than trying to read them as times."""
+    if not (pa.types.is_string(column.type) or pa.types.is_floating(column.type) or pa.types.is_integer(column.type)):
+        return False
+    return bool(pc.all(pc.match_substring_regex(column.cast(pa.string()), SHORT_NUMBER), min_count=0).as_py())
 
 
 def _is_time_of_day(column: pa.Array) -> bool:
@@ -118,7 +129,7 @@ def _numbered_order(cells: Cells, *, is_summary: bool) -> list[Key]:
 
 
 def numbers_in(cells: Cells, name: str) -> Numbers:
-    column = cells.columns[cells.names.index(name)]
+    column = cells.columns[cells.positions[name][0]]
     return as_numbers(column, name, mark=None, has_semicolons=True, limit=np.inf)
 
 
@@ -129,17 +140,17 @@ def _is_numeric(numbers: Numbers) -> bool:
 def guess_layout(cells: Cells, order_at: list[int]) -> list[Key]:
     """The keys for quality, for a long table's quantities, and for the column that tells the bearings apart."""
     names = [
-        name for at, name in enumerate(cells.names) if name and at not in order_at and cells.names.count(name) == 1
+        name for at, name in enumerate(cells.names) if name and at not in order_at and len(cells.positions[name]) == 1
     ]
-    texts = {name: distinct(cells.column(name)) for name in names}
-    numeric = [name for name in names if _is_numeric(numbers_in(cells, name))]
-    keys = _quality(texts)
+    numeric = dict.fromkeys(name for name in names if _is_numeric(numbers_in(cells, name)))
+    worded = [name for name in names if name not in numeric or _is_numbering(cells, name)]
+    texts = {name: distinct(cells.column(name)) for name in worded}
+    keys = _quality(cells, names)
     taken = {key.value for key in keys[:1]}
     labels = {
         name: places
         for name, (text, places) in texts.items()
         if name not in taken
-        and (name not in numeric or _is_numbering(cells, name))
         and (text != "").to_numpy()[places].mean() > 0.9
         and len(text) - 1 <= max(len(cells) / 2, 1)
         and not CLOCK_NAME.fullmatch(words(name))
@@ -171,9 +182,10 @@ def _is_numbering(cells: Cells, name: str) -> bool:
     return bool(ID_NAME.fullmatch(last) and np.all(np.nan_to_num(numbers_in(cells, name).values) % 1 == 0))
 
 
-def _quality(texts: dict[str, tuple[pd.Series, np.ndarray]]) -> list[Key]:
+def _quality(cells: Cells, names: list[str]) -> list[Key]:
     found = []
-    for name, (text, places) in texts.items():
+    for name in (name for name in names if QUALITY_NAME.search(terms(name)) or words(name) == "status"):
+        text, places = distinct(cells.column(name))
         is_good = text.str.lower().str.fullmatch(GOOD_QUALITY).any()
         # A status of Good or Bad is the historian's. One of OK or Alarm is a verdict, and its rows count.
         is_historians = words(name) == "status" and text.str.fullmatch(r"(?i)(good|bad|uncertain).*|").all()

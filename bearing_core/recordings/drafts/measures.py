@@ -1,7 +1,7 @@
 """Guesses at what a table's columns measure, and at whose they are in a wide table."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
 from bearing_core.domain.errors import InputError
 from bearing_core.recordings.drafts.text import Key
@@ -56,7 +56,8 @@ def guess_levels(units: Units) -> list[str]:
     ]
     named = [name for name in plain if units[name] in VIBRATION_UNITS or VIBRATION.search(terms(name))]
     summaries = [name for name in plain if LEVEL_NAME.search(terms(name))]
-    if found := [*(likely_levels(summaries) if summaries else ()), *(name for name in named if name not in summaries)]:
+    others = [name for name in named if not LEVEL_NAME.search(terms(name))]
+    if found := [*(likely_levels(summaries) if summaries else ()), *others]:
         return found
     # Where no name says what it is, leaving one out could hide a failure.
     return plain or likely_levels(list(units))
@@ -110,21 +111,28 @@ def split_wide(units: Units) -> dict[str, list[str]]:
     except InputError:
         return {}
     owned = [name for name in levels if owner_in(name) and (is_measure_name(name) or MACHINE_WORD.search(name))]
-    ids = list(dict.fromkeys(map(owner_in, owned)))
+    ids = group_by_owner(owned)
     # Bearings are measured alike, whereas `rms` and `front_rms` are two views of one.
     quantities = [name.replace(owner_in(name), "", 1) for name in owned]
     is_alike = len(set(quantities)) < len(quantities) or all(map(MACHINE_WORD.search, ids))
     if len(ids) < 2 or 3 * len(owned) <= 2 * len(levels) or not is_alike:
         return {}
-    owners = {name: owner_in(name) for name in units}
-    # `P101.RPM` is that of `P101.DE` and of `P101.NDE`; so is a plain `RPM`. A bearing's own come first.
-    return {
-        each: sorted(
-            (name for name, owner in owners.items() if owner == each or (owner not in ids and is_part(owner, each))),
-            key=lambda name: -len(owners[name]),
-        )
-        for each in ids
-    }
+    by_owner = group_by_owner(units)
+
+    def columns_of(bearing: str) -> list[str]:
+        # `P101.RPM` is that of `P101.DE` and of `P101.NDE`; so is a plain `RPM`. A bearing's own come first.
+        starts = (bearing[:length] for length in reversed(range(len(bearing))))
+        machines = [start for start in starts if start in by_owner and start not in ids and is_part(start, bearing)]
+        return [name for owner in (bearing, *machines) for name in by_owner[owner]]
+
+    return {each: columns_of(each) for each in ids}
+
+
+def group_by_owner(names: Iterable[str]) -> dict[str, list[str]]:
+    groups: dict[str, list[str]] = {}
+    for name in names:
+        groups.setdefault(owner_in(name), []).append(name)
+    return groups
 
 
 def is_part(machine: str, bearing: str) -> bool:

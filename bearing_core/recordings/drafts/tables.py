@@ -2,7 +2,7 @@
 
 import posixpath
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
 from typing import NamedTuple
@@ -15,6 +15,7 @@ from bearing_core.filesystem import ListedFile
 from bearing_core.recordings.description import BearingEntry, Defaults
 from bearing_core.recordings.drafts.layout import LABEL_NAME, QUALITY_NAME, guess_layout, guess_order, numbers_in
 from bearing_core.recordings.drafts.measures import (
+    group_by_owner,
     guess_levels,
     guess_measures,
     is_measure_name,
@@ -73,16 +74,17 @@ def draft_tables(folder: str, files: list[ListedFile], encoding: str | None) -> 
     top += guess_layout(cells, _source(cells, top).order_at)
     source = _source(cells, top)
     chooser = Chooser(source, [BearingEntry(id="any", quality_column=source.keys.quality_column)])
-    names = [name for name in dict.fromkeys(source.names) if source.names.count(name) == 1]
+    names = [name for name, count in Counter(source.names).items() if count == 1]
     names = [name for name in names if is_measure_name(name) or not LABEL_NAME.search(terms(name))]
-    qualities = [name for name in names if QUALITY_NAME.search(terms(name))]
+    qualities = dict.fromkeys(name for name in names if QUALITY_NAME.search(terms(name)))
     units = {name: source.unit(name) for name in names if name not in qualities and chooser.is_feature(name)}
     if not units:
         raise InputError(f"{folder}/{parts[0].path}: it has no numeric column to use as a feature")
 
     wide = {} if source.keys.bearing_column else split_wide(units)
     if wide:
-        members = [Member(_wide_keys(each, wide, units, qualities), source.rows_of([])) for each in wide]
+        owned = group_by_owner(qualities)
+        members = [Member(_wide_keys(each, wide, units, owned.get(each, [])), source.rows_of([])) for each in wide]
     else:
         top += [*guess_measures(units, guess_levels(units)), Key("columns", list(units), "the features")]
         members = [Member([Key("id", name)], rows) for name, rows in source.owners.items() if name]
@@ -102,7 +104,7 @@ def draft_tables(folder: str, files: list[ListedFile], encoding: str | None) -> 
 
 
 def _read_parts(folder: str, files: list[ListedFile], encoding: str | None) -> list[Part]:
-    parts, problems = list[Part](), []
+    parts, problems, rows = list[Part](), [], 0
     for file in sorted(files, key=lambda file: natural_key(file.uri)):
         try:
             found = read_cells(file, Reading(encoding=encoding, sheet="*"))
@@ -110,7 +112,8 @@ def _read_parts(folder: str, files: list[ListedFile], encoding: str | None) -> l
             problems.append((file.size, f"{file.uri}: {error}"))
             continue
         parts += [Part(file.uri[len(folder) + 1 :], cells) for cells in found]
-        check_table(sum(len(part.cells) for part in parts), 2)
+        rows += sum(map(len, found))
+        check_table(rows, 2)
     if problems and max(problems)[0] == max(file.size for file in files):
         raise InputError(max(problems)[1])
     for largest in sorted(parts, key=lambda part: -len(part.cells)):
@@ -183,7 +186,7 @@ def _wide_keys(
         Key("id", bearing),
         *(key._replace(remark="") if key.name == "level_columns" else key for key in guess_measures(own, levels)),
     ]
-    keys += [Key("quality_column", name) for name in qualities if owner_in(name) == bearing][:1]
+    keys += [Key("quality_column", name) for name in qualities[:1]]
     machines = [owner for name in own if (owner := owner_in(name)) not in ("", bearing) and is_part(owner, bearing)]
     return [*keys, Key("columns", list(own)), *(Key("machine", machine) for machine in machines[:1])]
 
@@ -198,7 +201,8 @@ def _by_file(parts: list[Part], source: Source, main: str, files: list[ListedFil
         series[(part.sheet or "") if has_sheets else stem.strip("-_. /").replace("/", "-")].append(index)
     everything = source.holding(source.rows_of([]), [main])
     everything = everything[source.order.is_known[everything]]
-    rows = {name: everything[np.isin(source.cells.source_of(everything), own)] for name, own in series.items()}
+    by_part = np.split(everything, np.searchsorted(everything, source.cells.starts[1:]))
+    rows = {name: np.concatenate([by_part[index] for index in own]) for name, own in series.items()}
     if len(rows) < 2 or not all(rows) or not all(map(len, rows.values())) or not _overlap(source.order, rows):
         return []
     readings = pd.DataFrame({"key": source.order.keys[everything], "level": source.values(main, everything)})

@@ -1,10 +1,12 @@
 """Waveforms in TDMS, UFF 58 and LVM files, which state their own rate, unit and time."""
 
+import gc
 import io
 import logging
 import re
 import tempfile
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from functools import partial
 from typing import Any
 
@@ -147,7 +149,8 @@ def read_lvm(content: bytes, name: str) -> Recording:
     text = content.decode("utf-8-sig", "replace")
     if "Decimal_Separator" not in text[:1024] and re.search(r"\nDelta_X\t\d+,\d", text[:4096]):
         text = text.replace("\n", "\nDecimal_Separator\t,\n", 1)  # The first version of the format has no such line.
-    file = lvm_read.read_str(text)
+    with _without_collecting():
+        file = lvm_read.read_str(text)
     segments = [file[index] for index in range(file["Segments"])]
     first = segments[0]
     if any(segment["Channel names"] != first["Channel names"] for segment in segments):
@@ -171,6 +174,18 @@ def read_lvm(content: bytes, name: str) -> Recording:
         load = partial(np.asarray, values[:length]) if length else None
         columns.append(Column((label,), load, unit, timed if is_timed else stepped))
     return Recording(columns)
+
+
+@contextmanager
+def _without_collecting() -> Iterator[None]:
+    """The parser makes a list of each row. Searching those for cycles doubles the time of a long file."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
 
 
 def _is_header_row(row: object, position: int) -> bool:

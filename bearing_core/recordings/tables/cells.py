@@ -1,8 +1,10 @@
 """A table's cells as Arrow columns, and one table from several files."""
 
 import difflib
-from collections.abc import Sequence
+from bisect import bisect_left
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 
 import numpy as np
 import pandas as pd
@@ -35,10 +37,15 @@ class Cells:
     def __len__(self) -> int:
         return len(self.lines)
 
+    @cached_property
+    def positions(self) -> dict[str, list[int]]:
+        """Of the columns that have each name."""
+        return group_by(self.names)
+
     def column(self, name: str) -> pa.Array:
-        if self.names.count(name) > 1:
+        if len(self.positions[name]) > 1:
             raise InputError(f"two columns are named {name!r}; rename one")
-        return self.columns[self.names.index(name)]
+        return self.columns[self.positions[name][0]]
 
     def source_of(self, rows: np.ndarray) -> np.ndarray:
         return np.searchsorted(self.starts, rows, side="right") - 1
@@ -47,6 +54,14 @@ class Cells:
         """Where a user finds each of `rows`."""
         pairs = zip(self.source_of(rows).tolist(), self.lines[rows].tolist(), strict=True)
         return [f"{self.sources[source]}, row {line}" for source, line in pairs]
+
+
+def group_by(names: Iterable[str]) -> dict[str, list[int]]:
+    """The positions at which each name stands."""
+    positions: dict[str, list[int]] = {}
+    for position, name in enumerate(names):
+        positions.setdefault(name, []).append(position)
+    return positions
 
 
 def find_column(names: Sequence[str], name: Channel, key: str) -> int:
@@ -83,14 +98,18 @@ def join_cells(parts: Sequence[Cells]) -> Cells:
     keyed, names = [], dict[tuple[str, int], str]()
     for part in parts:
         folded = list(map(fold, part.names))
-        keys = [(name, folded[:position].count(name)) for position, name in enumerate(folded)]
+        positions = group_by(folded)
+        keys = [(name, bisect_left(positions[name], position)) for position, name in enumerate(folded)]
         names |= {key: name for key, name in zip(keys, part.names, strict=True) if key not in names}
         keyed.append(dict(zip(keys, part.columns, strict=True)))
     columns = []
     for key in names:
         types = {found[key].type for found in keyed if key in found}
         shared = types.pop() if len(types) == 1 else pa.string()
-        pieces = [found.get(key, pa.nulls(len(part))).cast(shared) for found, part in zip(keyed, parts, strict=True)]
+        pieces = [
+            found[key].cast(shared) if key in found else pa.nulls(len(part), shared)
+            for found, part in zip(keyed, parts, strict=True)
+        ]
         columns.append(pa.concat_arrays(pieces))
     return Cells(
         list(names.values()),

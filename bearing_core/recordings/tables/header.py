@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from bearing_core.domain.bearing import Channel
 from bearing_core.recordings.dialect import kind_of
-from bearing_core.recordings.names import CLOCK_NAME, matching, words
+from bearing_core.recordings.names import CLOCK_NAME, fold, matching, tidy, words
 from bearing_core.recordings.timestamps import WHOLE_DATE
 from bearing_core.recordings.units import CONTEXT_UNITS, KNOWN_UNITS, spell_unit
 
@@ -28,7 +28,7 @@ class Header(NamedTuple):
 def find_header(rows: Sequence[list[str]], order_column: Channel | None) -> Header | None:
     """The widest row that names the order column, or else the widest row of words."""
     filled = [number for number, row in enumerate(rows) if any(row)]
-    naming = [n for n in filled if isinstance(order_column, str) and matching([[x] for x in rows[n]], order_column)]
+    naming = [n for n in filled if isinstance(order_column, str) and _names(rows[n], order_column)]
     candidates = naming or [number for number in filled if _is_words(rows[number])]
     if not candidates:
         return None
@@ -45,6 +45,11 @@ def find_header(rows: Sequence[list[str]], order_column: Channel | None) -> Head
         names = _joined(above, names)
     units = rows[at + 1] if at + 1 < len(rows) and _is_units(rows[at + 1]) else []
     return Header(names, units, at + 1 + bool(units), bool(naming) or not isinstance(order_column, str))
+
+
+def _names(row: list[str], column: str) -> bool:
+    """Matching each cell is slow, and most rows do not even hold the name's first word."""
+    return words(column).partition(" ")[0] in fold(tidy(" ".join(row))) and bool(matching([[x] for x in row], column))
 
 
 def _has_clock(row: list[str]) -> bool:

@@ -3,6 +3,8 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property
+from itertools import takewhile
 
 import numpy as np
 
@@ -46,6 +48,7 @@ class Chooser:
 
     def __init__(self, source: Source, entries: Sequence[BearingEntry]) -> None:
         self.source, self.notes = source, list[str]()
+        self._names = set(source.names)
         self._problems: dict[str, str | None] = {}
         self._labels = {entry.id: "" for entry in entries}
         self._qualities = {source.find(x.quality_column, "quality_column") for x in entries if x.quality_column}
@@ -54,17 +57,19 @@ class Chooser:
         if self.is_wide:
             if missing := [entry.id for entry in entries if entry.id not in mains]:
                 raise InputError(f"bearing {missing[0]!r} needs level_columns, as the others have")
-            self._labels = {x.id: _own_part(x, mains[x.id], list(mains.values())) for x in entries}
+            ends = _shared_ends(list(mains.values()))
+            self._labels = {x.id: _own_part(x, mains[x.id], *ends) for x in entries}
         self._mains = set(mains.values())
 
     def roles(self, entry: BearingEntry) -> Roles:
         label, source = self._labels[entry.id], self.source
-        own = [name for name in source.names if not self.is_wide or _shared_name(name, label) != name]
+        own = self._marked(label) if self.is_wide else source.names
 
         def find(name: Channel, key: str) -> str:
             # The top level may name `TEMP` for the `P101.TEMP` of each bearing.
-            short = matching([[_shared_name(each, label)] for each in own], str(name)) if self.is_wide else []
-            return own[short[0]] if len(short) == 1 and name not in source.names else source.find(name, key)
+            may_be_short = self.is_wide and name not in self._names
+            short = matching([[_shared_name(each, label)] for each in own], str(name)) if may_be_short else []
+            return own[short[0]] if len(short) == 1 else source.find(name, key)
 
         levels, asked, velocities = (
             list(dict.fromkeys(find(name, key) for name in getattr(entry, key)))
@@ -89,6 +94,19 @@ class Chooser:
         if len(set(titles.values())) < len(titles):
             titles = {name: name for name in titles}
         return Roles({x: titles[x] for x in features}, levels, velocities, limits, speed, {x: titles[x] for x in loads})
+
+    def _marked(self, label: str) -> list[str]:
+        """The columns that carry `label`. Only those that have its rarest word need be tried."""
+        found = (self._by_word.get(word, []) for word in _words_of(label))
+        return [name for name in min(found, key=len, default=self.source.names) if _shared_name(name, label) != name]
+
+    @cached_property
+    def _by_word(self) -> dict[str, list[str]]:
+        names: dict[str, list[str]] = {}
+        for name in self.source.names:
+            for word in _words_of(name):
+                names.setdefault(word, []).append(name)
+        return names
 
     def is_feature(self, name: str) -> bool:
         """Whether a column that the description does not name holds measurements."""
@@ -144,14 +162,28 @@ def likely_levels(names: list[str]) -> list[str]:
     return [name for name in levels if "rms" in words(name)] or levels or vibration[:1]
 
 
-def _own_part(entry: BearingEntry, main: str, mains: list[str]) -> str:
+def _words_of(name: str) -> set[str]:
+    return {word.casefold() for word in TOKEN.split(name)[::2] if word}
+
+
+def _shared_ends(names: list[str]) -> tuple[int, int]:
+    """How many tokens all `names` share at their start, and at their end."""
+    tokens = [TOKEN.split(name) for name in names]
+    return _shared_start(tokens), _shared_start([each[::-1] for each in tokens])
+
+
+def _shared_start(tokens: list[list[str]]) -> int:
+    return len(list(takewhile(lambda column: len(set(column)) == 1, zip(*tokens, strict=False))))
+
+
+def _own_part(entry: BearingEntry, main: str, start: int, tail: int) -> str:
     """What marks a bearing's columns in a wide table: its id, or else what sets its level's name apart."""
     for name in (*entry.table_id, entry.id):
         if _shared_name(main, name) != main:
             return name
-    tokens, others = TOKEN.split(main), [TOKEN.split(name) for name in mains]
-    start = next((at for at in range(len(tokens)) if any(x[at : at + 1] != [tokens[at]] for x in others)), 0)
-    tail = next((at for at in range(len(tokens)) if any(x[::-1][at : at + 1] != [tokens[-1 - at]] for x in others)), 0)
+    tokens = TOKEN.split(main)
+    # A name that all the others begin or end with keeps that end.
+    start, tail = (shared if shared < len(tokens) else 0 for shared in (start, tail))
     return "".join(tokens[start : len(tokens) - tail])
 
 

@@ -16,7 +16,7 @@ from bearing_core.recordings.limits import check_table
 from bearing_core.recordings.listing import WILDCARD, Listing, base_name, list_data, locate
 from bearing_core.recordings.names import fold, tidy
 from bearing_core.recordings.numbering import natural_key
-from bearing_core.recordings.tables.cells import Cells, distinct, find_column, join_cells
+from bearing_core.recordings.tables.cells import Cells, distinct, find_column, group_by, join_cells
 from bearing_core.recordings.tables.files import Reading, read_cells
 from bearing_core.recordings.tables.numbers import Numbers, as_numbers
 from bearing_core.recordings.tables.order import Order, read_order
@@ -37,11 +37,12 @@ def source_key(keys: Defaults) -> tuple[object, ...]:
     return tuple(getattr(keys, key) for key in SOURCE_KEYS)
 
 
-def open_source(folder: str, keys: Defaults) -> "Source":
-    """Read `table`, or else `conditions_table`."""
+def open_source(folder: str, keys: Defaults, listings: dict[str, Listing]) -> "Source":
+    """Read `table`, or else `conditions_table`. A dataset's sources share `listings`, to list each folder once."""
     patterns = keys.table or keys.conditions_table
-    files = dict.fromkeys(file for pattern in patterns for file in _find_files(folder, pattern))
+    files = dict.fromkeys(file for pattern in patterns for file in _find_files(folder, pattern, listings))
     reading, parts = Reading(keys.order_column[0], keys.encoding, keys.sheet), []
+    rows, names = 0, set[str]()
     for file in files:
         try:
             found = read_cells(file, reading)
@@ -50,19 +51,22 @@ def open_source(folder: str, keys: Defaults) -> "Source":
         except InputError as error:
             raise InputError(f"{base_name(file.uri)}: {error}" if len(files) > 1 else str(error)) from None
         parts += found
-        check_table(sum(map(len, parts)), len({name for part in parts for name in part.names}))
+        rows += sum(map(len, found))
+        names.update(*(cells.names for cells in found))
+        check_table(rows, len(names))
     if not parts:
         raise InputError("it is empty, or has no rows")
     return Source(join_cells(parts), keys)
 
 
-def _find_files(folder: str, pattern: str) -> list[ListedFile]:
+def _find_files(folder: str, pattern: str, listings: dict[str, Listing]) -> list[ListedFile]:
     full = locate(folder, pattern)
     found = [file for file in filesystem.list_files(full) if file.uri == full]
     if not found:
         inside = folder + "/" if full.startswith(folder + "/") else ""
-        fixed = inside + WILDCARD.split(full.removeprefix(inside))[0]
-        found = Listing(list_data(posixpath.dirname(fixed))).match(folder, pattern)
+        place = posixpath.dirname(inside + WILDCARD.split(full.removeprefix(inside))[0])
+        listings[place] = listings.get(place) or Listing(list_data(place))
+        found = listings[place].match(folder, pattern)
     if not found:
         raise InputError("the table does not exist: no file has that name")
     # A workbook that is open has a lock file beside it.
@@ -84,8 +88,14 @@ class Source:
 
     def find(self, name: Channel, key: str, among: Sequence[str] | None = None) -> str:
         """The table's spelling of a column that `key` names."""
+        if among is None and isinstance(name, str) and self.count(name) == 1:
+            return name
         names = [*self.cells.names, *self.quantities] if among is None else among
         return names[find_column(names, name, key)]
+
+    def count(self, name: str) -> int:
+        """How many columns and quantities have exactly this name."""
+        return len(self.cells.positions.get(name, ())) + (name in self.quantities)
 
     @cached_property
     def reserved(self) -> set[str]:
@@ -109,6 +119,11 @@ class Source:
     def owners(self) -> dict[str, np.ndarray]:
         """The rows of each name in `bearing_column`. Those with none are under the empty name."""
         return _groups(*self._owners)
+
+    @cached_property
+    def _spellings(self) -> dict[str, list[str]]:
+        owners = list(self.owners)
+        return {folded: [owners[at] for at in each] for folded, each in group_by(map(fold, owners)).items()}
 
     @cached_property
     def quantities(self) -> dict[str, int]:
@@ -141,7 +156,7 @@ class Source:
         """Letter case counts only where the table has names that differ in nothing else."""
         found = []
         for name in map(tidy, ids):
-            close = [name] if name in self.owners else [owner for owner in self.owners if fold(owner) == fold(name)]
+            close = [name] if name in self.owners else self._spellings.get(fold(name), [])
             if len(close) > 1:
                 raise InputError(f"bearing {name!r} may be {' or '.join(map(repr, close))}: set table_id to one")
             found += close
@@ -186,7 +201,8 @@ class Source:
         """Whether `quality_column` marks each row good. None if there is no such column."""
         if keys.quality_column is None:
             return None
-        key = self.find(keys.quality_column, "quality_column", self.cells.names), keys.good_quality
+        among = self.cells.names if self.quantities else None
+        key = self.find(keys.quality_column, "quality_column", among), keys.good_quality
         if key not in self._good:
             text, places = distinct(self.cells.column(key[0]))
             text = text.str.lower().str.removesuffix(".0")

@@ -10,7 +10,7 @@ from bearing_core.domain.errors import InputError
 from bearing_core.recordings.clock import span_of
 from bearing_core.recordings.dataset import Dataset, Trend
 from bearing_core.recordings.description import BearingEntry, Defaults, DescriptionFile
-from bearing_core.recordings.listing import locate
+from bearing_core.recordings.listing import Listing, locate
 from bearing_core.recordings.names import fold
 from bearing_core.recordings.numbering import natural_key
 from bearing_core.recordings.tables.groups import entries_by_table
@@ -25,12 +25,13 @@ def open_trends(uri: str, description: DescriptionFile, only: Collection[int] | 
     """Read the description's tables, or `only` some, by their order. Rows that cannot be used become rejections."""
     top = description.keys
     bearings, trends, notes, missing = [], {}, list[str](), []
+    listings: dict[str, Listing] = {}
     for position, (key, members) in enumerate(entries_by_table(description).items()):
         if only is not None and position not in only:
             continue
         keys: Defaults = members[0] if members else top
         try:
-            source = open_source(description.folder, keys)
+            source = open_source(description.folder, keys, listings)
             if key == source_key(top):
                 members += _undescribed(source, description, notes)
             for bearing, trend in _read_members(source, members, notes):
