@@ -1,5 +1,7 @@
+import shutil
 from datetime import datetime, timedelta
 from decimal import Decimal
+from pathlib import Path
 
 import numpy as np
 import pyarrow as pa
@@ -9,7 +11,7 @@ import pytest
 from bearing_core.domain.bearing import Limit
 from bearing_core.domain.errors import InputError
 from bearing_core.recordings import limits
-from tests.bearing_core.recordings.builders import described, put, workbook
+from tests.bearing_core.recordings.builders import described, draft, put, workbook
 
 KEYS = 'name = "pump"\ntable = "t.csv"\norder_column = "time"\nlevel_columns = ["rms"]\n'
 TAGGED = KEYS + 'bearing_column = "tag"\n'
@@ -85,6 +87,21 @@ def test_a_workbook_with_a_cover_sheet_dates_and_numbered_bearings(tmp_path):
     (tmp_path / "t.xlsx").write_bytes(workbook(Cover=[["Hall 2"]], Trends=lines))
     trend = described(tmp_path, TAGGED.replace("csv", "xlsx")).trends["7"]
     assert (trend.values["rms"].tolist(), trend.clock["time"].iloc[1]) == ([1.234, 2.5], "2024-03-01T01:00:00")
+
+
+@pytest.mark.parametrize("name", ["plant.xls", "plant.xlsm"])
+def test_an_old_workbook_and_one_that_may_hold_macros(tmp_path, name):
+    """LibreOffice saved both: a cover sheet, then a title over rows whose last level is the formula C4*2."""
+    shutil.copy(Path(__file__).with_name(name), tmp_path)
+    trends = described(tmp_path, TAGGED.replace("t.csv", name)).trends
+    assert {tag: trend.values["rms"].tolist() for tag, trend in trends.items()} == {"7": [1.234, 2.468], "Süd": [2.5]}
+    assert trends["7"].clock["time"].tolist() == ["2024-03-01T00:00:00", "2024-03-01T01:00:00"]
+    (tmp_path / "dataset.toml").unlink()
+    assert f'table = "{name}"' in draft(tmp_path)
+
+    (tmp_path / name).write_bytes((tmp_path / name).read_bytes()[:3000])
+    with pytest.raises(InputError, match="cut short"):
+        described(tmp_path, TAGGED.replace("t.csv", name))
 
 
 def test_several_sheets_need_the_sheet_key(tmp_path):
