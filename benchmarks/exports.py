@@ -92,7 +92,7 @@ def simulate_trends(*, bearings: int, hours: int) -> pd.DataFrame:
 
 
 def write_table(folder: Path, trends: pd.DataFrame, layout: str) -> Path:
-    """`trends` and their description. A layout is csv, parquet, xlsx, long, wide, weeks or bearings."""
+    """`trends` and their description. A layout is csv, parquet, xlsx, long, wide (with decimal commas), weeks or bearings."""
     folder.mkdir(parents=True)
     keys: dict[str, Any] = {"table": "trends.csv", "bearing_column": "tag", "level_columns": ["rms"]}
     if layout == "csv":
@@ -105,7 +105,9 @@ def write_table(folder: Path, trends: pd.DataFrame, layout: str) -> Path:
         keys |= {"quantity_column": "quantity", "value_column": "value"}
     elif layout == "wide":
         wide = trends.pivot(index="time", columns="tag", values=QUANTITIES)
-        wide.set_axis([f"{tag}.{name}" for name, tag in wide], axis=1).to_csv(folder / "trends.csv")
+        wide.set_axis([f"{tag}.{name}" for name, tag in wide], axis=1).to_csv(
+            folder / "trends.csv", sep=";", decimal=","
+        )
         entries = [{"id": tag, "level_columns": [f"{tag}.rms"]} for tag in trends["tag"].unique()]
         keys = {"table": "trends.csv", "bearing": entries}
     elif layout == "bearings":

@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from bearing_core.domain.errors import InputError
 from bearing_core.recordings.limits import MAX_AMPLITUDE
@@ -56,9 +57,24 @@ def as_numbers(
             found = Numbers(values, len(column) - column.null_count)
     if pa.types.is_temporal(kind):
         found = Numbers(np.full(len(column), np.nan), len(column) - column.null_count)
+    if not found and kind == pa.string() and mark != ".":
+        found = _plain_commas(column, is_sure=mark == "," or has_semicolons)
     found = found or _spelt_numbers(column, name, mark, has_semicolons)
     is_large = np.abs(found.values) >= limit
     return found._replace(values=np.where(is_large, np.nan, found.values)) if is_large.any() else found
+
+
+def _plain_commas(column: pa.Array, *, is_sure: bool) -> Numbers | None:
+    """A column that holds only the likes of `-1,25`. A wide table has thousands, and any spelling is slow."""
+    encoded = column.dictionary_encode()
+    cells = encoded.dictionary
+    if not pc.all(pc.match_substring_regex(cells, r"^[+-]?\d+(,\d+)?$")).as_py():
+        return None
+    # Three digits after each comma may be thousands.
+    if not is_sure and not pc.any(pc.match_substring_regex(cells, r",(\d\d?|\d{4,})$")).as_py():
+        return None
+    values = pc.replace_substring(cells, ",", ".").cast(pa.float64()).take(encoded.indices)
+    return Numbers(values.to_numpy(zero_copy_only=False), len(column) - column.null_count, decimal_mark=",")
 
 
 def _spelt_numbers(column: pa.Array, name: str, mark: str | None, has_semicolons: bool) -> Numbers:
