@@ -44,6 +44,7 @@ bench: bench-headline
 	$(BIN)/python -m benchmarks.kernels
 	$(BIN)/python -m benchmarks.commands
 	PATH="$(CURDIR)/.tools/bin:$$PATH" $(BIN)/python -m benchmarks.monitoring
+	$(BIN)/python -m benchmarks.growth
 
 bench-scale: $(INSTALLED)
 	$(BIN)/python -m benchmarks.scale

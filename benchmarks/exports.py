@@ -92,7 +92,7 @@ def simulate_trends(*, bearings: int, hours: int) -> pd.DataFrame:
 
 
 def write_table(folder: Path, trends: pd.DataFrame, layout: str) -> Path:
-    """`trends` and their description. A layout is csv, parquet, xlsx, long, wide (with decimal commas), weeks or bearings."""
+    """`trends`, described. A layout is csv, parquet, xlsx, long, wide (with decimal commas), weeks or bearings."""
     folder.mkdir(parents=True)
     keys: dict[str, Any] = {"table": "trends.csv", "bearing_column": "tag", "level_columns": ["rms"]}
     if layout == "csv":
