@@ -7,6 +7,7 @@ from typer import Argument, Option
 
 from bearing_cli.options import Data, Json
 from bearing_cli.output import print_json, print_lines, print_table
+from bearing_core.domain.errors import InputError
 from bearing_core.report.wording import NOTHING, SIMULATED
 
 
@@ -33,18 +34,30 @@ def inspect(
     encoding: Annotated[
         str | None, Option(metavar="NAME", help="Of text files that have no description yet, such as cp1252.")
     ] = None,
+    save: Annotated[
+        bool, Option("--save", help="Save the draft as DATA/dataset.toml. An existing one is never replaced.")
+    ] = False,
     as_json: Json = False,
 ) -> None:
     """Show what DATA holds and what is wrong with it. With no description, print one to start from."""
+    from bearing_core import filesystem
+    from bearing_core.recordings.description import DESCRIPTION_NAME
     from bearing_core.recordings.discovery import Undescribed, open_dataset
     from bearing_core.recordings.inspection import inspect_dataset
 
     try:
         found = inspect_dataset(open_dataset(data, draft_encoding=encoding))
     except Undescribed as error:
+        if save:
+            uri = f"{filesystem.absolute(data)}/{DESCRIPTION_NAME}"
+            try:
+                filesystem.write(uri, error.template.encode(), exclusive=True)
+            except FileExistsError:
+                raise InputError(f"{uri} exists, though it is empty: delete it first") from None
+            print(f'Saved {uri}. Fill in lines marked "required", and read those marked "CHECK".', file=sys.stderr)
         if as_json:
             print_json({"bearings": {}, "problems": [str(error)], "template": error.template})
-        else:
+        elif not save:
             # TOML is UTF-8, whatever the terminal's encoding.
             sys.stdout.buffer.write(error.template.encode())
             sys.stdout.flush()

@@ -119,7 +119,7 @@ def serve(
     """Serve the flows and the pages, with a Prefect server and UI unless PREFECT_API_URL names one."""
     from bearing_core import filesystem
     from bearing_core.operations.receivers import configured_receivers
-    from bearing_core.operations.watchdog import watching
+    from bearing_core.operations.watchdog import Cron, Watched, watching
     from bearing_core.settings import load_settings
     from bearing_core.store.layout import Store
     from deployments.pages import pages_beside
@@ -143,12 +143,14 @@ def serve(
         prefect_api(home=home, port=port) as wait_for_server,
     ):
         from deployments import serving
+        from deployments.edited import edited_monitor
         from flows.monitor import watchdog_receiver
 
         address = without_credentials(wait_for_server()).rstrip("/").removesuffix("/api")
         print(f"Serving retrain ({cron}), monitor ({monitor_cron}), mark and grid. Ctrl-C stops.", file=sys.stderr)
         print(f"Prefect UI: {address}{how}\nFleet page: {pages}", flush=True)
-        with watching(Store(store), data, monitor_cron, [*configured_receivers(), watchdog_receiver(data)]):
+        watched, receivers = Watched(Store(store), data, Cron(monitor_cron)), configured_receivers()
+        with watching(watched, [*receivers, watchdog_receiver(data)], edited=lambda: edited_monitor(service)):
             serving.serve(service)
 
 
@@ -167,16 +169,16 @@ def pages(
     from bearing_core import filesystem
     from bearing_core.operations.receivers import configured_receivers
     from bearing_core.operations.serving import serve_pages
-    from bearing_core.operations.watchdog import watching
+    from bearing_core.operations.watchdog import Cron, Watched, watching
     from bearing_core.store.layout import Store
     from deployments.pages import pages_key
     from deployments.service import check_cron
 
     check_cron(monitor_cron)
     # Neither is opened, since that they cannot be is something to give notice of.
-    data, watched = filesystem.absolute(data), Store(filesystem.absolute(store))
-    key, held = pages_key(_home(watched.uri))
-    with serve_pages(watched, key, host=host, port=port), watching(watched, data, monitor_cron, configured_receivers()):
+    watched = Watched(Store(filesystem.absolute(store)), filesystem.absolute(data), Cron(monitor_cron))
+    key, held = pages_key(_home(watched.store.uri))
+    with serve_pages(watched.store, key, host=host, port=port), watching(watched, configured_receivers()):
         print(f"Fleet page: http://{host}:{port}/?key=KEY, where KEY is {held}", flush=True)
         threading.Event().wait()
 

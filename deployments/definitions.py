@@ -30,7 +30,7 @@ def define_deployments(
         flow: Any, parameters: dict[str, Any], *, cron: str | None = None, limit: int | None = None
     ) -> RunnerDeployment:
         deployment = flow.to_deployment(
-            name=f"{flow.name}-{service.suffix}" if service.suffix else flow.name,
+            name=service.deployment_name(flow.name),
             parameters=places | parameters,
             cron=cron,
             concurrency_limit=limit,

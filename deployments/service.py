@@ -40,6 +40,9 @@ class Service:
         if self.suffix is not None and not self.suffix.replace("-", "").isalnum():
             raise InputError("--name takes letters, digits and hyphens")
 
+    def deployment_name(self, flow: str) -> str:
+        return f"{flow}-{self.suffix}" if self.suffix else flow
+
 
 def check_cron(expression: str) -> None:
     try:

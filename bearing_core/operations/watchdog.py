@@ -2,10 +2,12 @@
 
 import logging
 import threading
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
+from dataclasses import dataclass
 from datetime import UTC, datetime
 from itertools import islice
+from typing import Protocol
 
 from cronsim import CronSim
 
@@ -23,22 +25,49 @@ STOPPED, RESUMED = "monitor_stopped", "monitor_resumed"
 logger = logging.getLogger(__name__)
 
 
+class Schedule(Protocol):
+    def starts_after(self, moment: datetime) -> Iterable[datetime]:
+        """In order, and more than MISSED_CYCLES unless it ends sooner."""
+
+
+@dataclass(frozen=True)
+class Cron:
+    expression: str
+
+    def starts_after(self, moment: datetime) -> Iterable[datetime]:
+        return CronSim(self.expression, moment)
+
+
+@dataclass(frozen=True)
+class Watched:
+    """What a monitor is meant to do."""
+
+    store: Store
+    data: str
+    schedule: Schedule
+
+
 class Watchdog:
     """Tells each receiver once that the monitor has stopped, and once that it has resumed.
 
     It keeps what it has said in memory, since the store too may be the cause.
     """
 
-    def __init__(self, store: Store, data: str, cron: str, receivers: Sequence[Receiver], start: datetime) -> None:
-        self._store, self._data, self._cron, self._receivers, self._start = store, data, cron, receivers, start
+    def __init__(self, watched: Watched, receivers: Sequence[Receiver], start: datetime) -> None:
+        self._watched, self._receivers, self._start = watched, receivers, start
         self._pulse: Pulse | None = None
         self._warned: set[str] = set()
 
+    def follow(self, watched: Watched, now: datetime) -> None:
+        """Cycles are counted afresh from a change, since those before it were not due."""
+        if watched != self._watched:
+            self._watched, self._start = watched, now
+
     def look(self, now: datetime) -> None:
         with suppress(BearingError, OSError):
-            self._pulse = read_pulse(self._store, self._data) or self._pulse
+            self._pulse = read_pulse(self._watched.store, self._watched.data) or self._pulse
         finished = datetime.fromtimestamp(self._pulse.times[-1], UTC) if self._pulse else None
-        starts = CronSim(self._cron, max(finished or self._start, self._start))
+        starts = self._watched.schedule.starts_after(max(finished or self._start, self._start))
         is_stopped = any(now >= start for start in islice(starts, MISSED_CYCLES, MISSED_CYCLES + 1))
         if is_stopped:
             self._warn_on_page()
@@ -53,13 +82,13 @@ class Watchdog:
 
     def _warn_on_page(self) -> None:
         if self._pulse:
-            uri = pages_folder(self._store, self._pulse.dataset, self._pulse.simulated).at(plant.FLEET_PAGE).uri
+            uri = pages_folder(self._watched.store, self._pulse.dataset, self._pulse.simulated).at(plant.FLEET_PAGE).uri
             with suppress(BearingError, OSError):
                 if (warned := plant.as_overdue(page := filesystem.read(uri))) != page:
                     filesystem.write(uri, warned)
 
     def _message(self, is_stopped: bool, finished: datetime | None) -> Message:
-        name = self._pulse.dataset if self._pulse else self._data
+        name = self._pulse.dataset if self._pulse else self._watched.data
         last = f"The last one finished at {when(finished.isoformat(), None)}." if finished else "None has finished yet."
         if not is_stopped:
             return Message(RESUMED, f"{name}: the monitor is running again", f"Cycles finish again. {last}")
@@ -72,12 +101,17 @@ class Watchdog:
 
 
 @contextmanager
-def watching(store: Store, data: str, cron: str, receivers: Sequence[Receiver]) -> Iterator[None]:
-    """Keep a watchdog looking, from a thread."""
-    watchdog, done = Watchdog(store, data, cron, receivers, datetime.now(UTC)), threading.Event()
+def watching(
+    watched: Watched, receivers: Sequence[Receiver], *, edited: Callable[[], Watched] | None = None
+) -> Iterator[None]:
+    """Keep a watchdog looking, from a thread. `edited` gives what the monitor is meant to do by now."""
+    watchdog, done = Watchdog(watched, receivers, datetime.now(UTC)), threading.Event()
 
     def keep_looking() -> None:
         while not done.wait(LOOK_SECONDS):
+            if edited:
+                with suppress(Exception):  # whoever knows may be down, which is when the watch matters most
+                    watchdog.follow(edited(), datetime.now(UTC))
             watchdog.look(datetime.now(UTC))
 
     threading.Thread(target=keep_looking, daemon=True).start()

@@ -154,5 +154,11 @@ def test_inspect_describes_data_or_drafts_its_description(fleet, tmp_path):
     assert bearing_json("inspect", fleet)["snapshots"] == SNAPSHOTS
     assert "outer-a" in bearing("inspect", fleet).out
     data = shutil.copytree(fleet / "0", tmp_path / "data/pump").parent
-    (data / "dataset.toml").write_text(bearing("inspect", data).out)
+    draft, saved = bearing("inspect", data).out, data / "dataset.toml"
+    assert not saved.exists()
+    assert bearing("inspect", data, "--save").out == ""
+    assert saved.read_text("utf-8") == draft
     assert "sample_rate" in refused("run", data, cwd=tmp_path)
+    edited = describe(data, [{"id": "mine", "files": "pump/*.npy"}]).joinpath("dataset.toml").read_bytes()
+    assert "mine" in bearing("inspect", data, "--save").out
+    assert saved.read_bytes() == edited

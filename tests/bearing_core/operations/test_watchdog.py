@@ -8,7 +8,7 @@ from bearing_core.operations.cycle import run_cycle
 from bearing_core.operations.monitor import announce
 from bearing_core.operations.pulse import Pulse
 from bearing_core.operations.receivers import Receiver
-from bearing_core.operations.watchdog import Watchdog
+from bearing_core.operations.watchdog import Cron, Watchdog, Watched
 from bearing_core.store.layout import Store
 from tests.exports import Export
 
@@ -26,8 +26,12 @@ def finish_a_cycle(export):
     return next(export.store.glob("pages/*/index.html"))
 
 
+def meant(export, cron):
+    return Watched(Store(str(export.store)), str(export.folder), Cron(cron))
+
+
 def watch(export, send, start, cron=EVERY_TEN_MINUTES):
-    return Watchdog(Store(str(export.store)), str(export.folder), cron, [Receiver("key", "a list", send)], start)
+    return Watchdog(meant(export, cron), [Receiver("key", "a list", send)], start)
 
 
 def test_a_stop_is_told_once_and_shown_until_a_cycle_finishes(export):
@@ -64,6 +68,17 @@ def test_a_weekend_without_cycles_is_no_stop(export):
     watchdog.look(MONDAY + timedelta(minutes=29))
     assert sent == []
     watchdog.look(MONDAY + timedelta(minutes=30))
+    assert len(sent) == 1
+
+
+def test_a_changed_schedule_counts_from_the_change(export):
+    sent = []
+    watchdog = watch(export, sent.append, MONDAY)
+    for cron, minutes in (("0 * * * *", 5), ("0 * * * *", 125), (EVERY_TEN_MINUTES, 126), (EVERY_TEN_MINUTES, 159)):
+        watchdog.follow(meant(export, cron), MONDAY + timedelta(minutes=minutes))
+        watchdog.look(MONDAY + timedelta(minutes=minutes))
+    assert sent == []
+    watchdog.look(MONDAY + timedelta(minutes=160))
     assert len(sent) == 1
 
 
