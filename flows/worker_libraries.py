@@ -1,6 +1,7 @@
 """Importing this loads what a run's tasks need. Only the workers' template does."""
 
 import gc
+import signal
 from importlib import import_module
 
 from tasks.collector import collect_rarely
@@ -17,8 +18,7 @@ MODULES = (
 )
 
 collect_rarely()
-gc.disable()
+signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the driver's to act on
 for name in MODULES:
     import_module(name)
 gc.freeze()  # or each worker's collector would write to, and so copy, every page
-gc.enable()

@@ -3,6 +3,7 @@
 import multiprocessing.forkserver
 import os
 import sys
+from contextlib import suppress
 
 # One process a core, so each library gets one thread. Dask's own malloc setting slows NumPy's temporaries.
 WORKER_ENVIRONMENT = {
@@ -20,8 +21,8 @@ def start_template() -> None:
     if sys.platform != "linux":
         return
     # The safe path keeps a user's own `flows` or `tasks` from shadowing ours.
-    os.environ.update(
-        WORKER_ENVIRONMENT, PYTHONSAFEPATH="1", DASK_DISTRIBUTED__WORKER__MULTIPROCESSING_METHOD="forkserver"
-    )
+    os.environ.update(WORKER_ENVIRONMENT, PYTHONSAFEPATH="1")
     multiprocessing.set_forkserver_preload(["flows.worker_libraries"])
-    multiprocessing.forkserver.ensure_running()
+    with suppress(OSError):  # the temporary folder's path may be too long for a socket
+        multiprocessing.forkserver.ensure_running()
+        os.environ["DASK_DISTRIBUTED__WORKER__MULTIPROCESSING_METHOD"] = "forkserver"

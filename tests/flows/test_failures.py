@@ -3,6 +3,7 @@
 import os
 import signal
 import time
+from contextlib import suppress
 
 import psutil
 
@@ -17,14 +18,20 @@ def entries(store, since=0):
     return sum(path.stat().st_mtime > since for path in (store / "cache/measurements").rglob("*.npz"))
 
 
-def test_a_killed_worker_changes_nothing(trained, fleet, tmp_path, prefect_env):
+def test_a_killed_worker_or_template_changes_nothing(trained, fleet, tmp_path, prefect_env):
     with start("run", fleet, "--store", tmp_path, "--workers", 2, "--json", *options(), env=prefect_env) as run:
-        for moment in (lambda: entries(tmp_path) > 20, lambda: list(tmp_path.glob("work/*/*/*/network-*"))):
-            wait_until(moment)
-            next(
-                child for child in psutil.Process(run.popen.pid).children() if "spawn_main" in str(child.cmdline())
-            ).kill()
+        wait_until(lambda: entries(tmp_path) > 20)
+        (template,) = [child for child in psutil.Process(run.popen.pid).children() if child.children()]
+        template.children()[0].kill()
+        wait_until(lambda: entries(tmp_path) > 100)
+        wait_until(lambda: len(template.children()) == 2)
+        workers = template.children()
+        template.kill()
+        wait_until(lambda: list(tmp_path.glob("work/*/*/*/network-*")))
+        with suppress(psutil.NoSuchProcess):
+            workers[0].kill()
         summary = run.json()
+        wait_until(lambda: not run.family(), seconds=10)
     assert same_results(summary) == same_results(trained.summary)
     assert summary["snapshots"]["computed"] == SNAPSHOTS
 
