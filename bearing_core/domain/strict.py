@@ -1,6 +1,5 @@
 """Strict models for what users write by hand, and readable messages when it is wrong."""
 
-import difflib
 import tomllib
 from collections.abc import Mapping
 from typing import Any, TypeVar
@@ -8,6 +7,7 @@ from typing import Any, TypeVar
 from pydantic import BaseModel, ConfigDict, ValidationError, model_validator
 
 from bearing_core.domain.errors import InputError
+from bearing_core.domain.spelling import did_you_mean
 
 
 class Strict(BaseModel):
@@ -22,8 +22,7 @@ class Strict(BaseModel):
     def _suggest_keys(cls, values: Any) -> Any:
         for key in values if isinstance(values, Mapping) else ():
             if key not in cls.model_fields:
-                close = difflib.get_close_matches(str(key).lower(), cls.model_fields, n=1)
-                hint = f"did you mean '{close[0]}'?" if close else f"use {', '.join(cls.model_fields)}"
+                hint = did_you_mean(str(key), cls.model_fields, otherwise=f"use {', '.join(cls.model_fields)}")
                 raise ValueError(f"unknown key '{key}'; {hint}")
         return values
 

@@ -1,6 +1,5 @@
 """Writing what a person says of a bearing into the log."""
 
-import difflib
 from datetime import UTC, datetime
 from typing import get_args
 from zoneinfo import ZoneInfo
@@ -12,6 +11,7 @@ from bearing_core.domain.bearing import Fault, Span
 from bearing_core.domain.durations import when
 from bearing_core.domain.errors import InputError
 from bearing_core.domain.event import MARKS, Event
+from bearing_core.domain.spelling import did_you_mean
 from bearing_core.lives.plans import LifePlan, choose_recipe, plan_lives
 from bearing_core.lives.rows import file_keys
 from bearing_core.monitoring.fleet import open_fleet, with_absent
@@ -71,12 +71,8 @@ def mark(
 
 def require_bearing(name: str, known: list[str]) -> None:
     if name not in known:
-        folded = {each.casefold(): each for each in known}
-        close = [folded[each] for each in difflib.get_close_matches(name.casefold(), folded, n=1, cutoff=0.5)]
-        raise InputError(
-            f"there is no bearing {name!r}; "
-            + (f"did you mean {close[0]!r}?" if close else "`bearing inspect` lists them")
-        )
+        hint = did_you_mean(name, known, otherwise="`bearing inspect` lists them")
+        raise InputError(f"there is no bearing {name!r}; {hint}")
 
 
 def _place(store: Store, plan: LifePlan, what: str, at: str | None) -> tuple[int | None, str | None, int]:

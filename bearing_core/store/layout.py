@@ -20,11 +20,11 @@ import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
-from difflib import get_close_matches
 from typing import Any
 
 from bearing_core import filesystem
 from bearing_core.domain.errors import Damaged, Denied, InputError
+from bearing_core.domain.spelling import spelt_like
 from bearing_core.store.codec import Value, decode, digest, encode, to_json
 
 FORMAT_VERSION = 2
@@ -101,8 +101,9 @@ def similar_store(uri: str) -> str:
     """The end of a message that names a store beside `uri` and spelt much like it, if there is one."""
     parent, _, name = uri.rpartition("/")
     with suppress(OSError, InputError):
-        for other in get_close_matches(name, filesystem.list_names(filesystem.absolute(parent)), cutoff=0.75):
-            if other != name and is_store(f"{parent}/{other}"):
+        others = set(filesystem.list_names(filesystem.absolute(parent))) - {name}
+        for other in spelt_like(name, others):
+            if is_store(f"{parent}/{other}"):
                 return f". Did you mean {parent}/{other}?"
     return ""
 

@@ -1,6 +1,5 @@
 """A table's cells as Arrow columns, and one table from several files."""
 
-import difflib
 from bisect import bisect_left
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
@@ -13,6 +12,7 @@ import pyarrow.compute as pc
 
 from bearing_core.domain.bearing import Channel
 from bearing_core.domain.errors import InputError
+from bearing_core.domain.spelling import did_you_mean
 from bearing_core.recordings.names import fold, matching
 
 
@@ -72,8 +72,7 @@ def find_column(names: Sequence[str], name: Channel, key: str) -> int:
     if len(found) > 1:
         raise InputError(f"{key}: {name!r} is ambiguous, since {len(found)} columns have that name")
     if not found:
-        close = difflib.get_close_matches(str(name), names, n=1)
-        hint = f"did you mean {close[0]!r}?" if close else f"it has {', '.join(names[:20])}"
+        hint = did_you_mean(str(name), names, otherwise=f"it has {', '.join(names[:20])}")
         raise InputError(f"{key}: there is no column {name!r}; {hint}")
     return found[0]
 
