@@ -106,6 +106,11 @@ def _check_workers(runner: DaskTaskRunner, scheduler: str, needs: Sequence[str])
         client = runner.client
     except (OSError, ValueError):
         raise InputError(f"no Dask scheduler answers at {scheduler}: give its address, like tcp://host:8786") from None
+    except (TypeError, RuntimeError):  # how Dask refuses tls:// with no key, and tcp:// where it must encrypt
+        raise InputError(
+            f"{scheduler} does not fit Dask's settings here: a tls:// address goes with its key in "
+            "DASK_DISTRIBUTED__COMM__TLS__CA_FILE and DASK_DISTRIBUTED__COMM__TLS__CLIENT__CERT, and tcp:// with none"
+        ) from None
     try:
         client.run_on_scheduler(resolve_name, "bearing_core:__version__")
     except ImportError:

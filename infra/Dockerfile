@@ -16,7 +16,8 @@ RUN pip install --no-cache-dir --constraint constraints.txt .
 
 FROM base
 RUN useradd --create-home --user-group --uid 10001 bearing \
-    && install -d -o bearing -g bearing /var/cache/numba
+    && install -d -o bearing -g bearing /var/cache/numba \
+    && install -d -o bearing -g bearing -m 700 /var/lib/dask
 COPY --from=build /opt/venv /opt/venv
 
 # `prefect` and `dask` start before any of our code, so its switches are repeated here.

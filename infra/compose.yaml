@@ -34,6 +34,14 @@ x-prefect-client: &prefect-client
   PREFECT_API_URL: http://prefect:4200/api
   PREFECT_API_AUTH_STRING: &prefect-login admin:${PREFECT_PASSWORD:?set it in infra/.env}
 
+# Whoever Dask talks to can run code, and the host's own users can reach a container's address.
+x-dask-tls: &dask-tls
+  DASK_DISTRIBUTED__COMM__REQUIRE_ENCRYPTION: "True"
+  DASK_DISTRIBUTED__COMM__TLS__CA_FILE: &dask-key /var/lib/dask/dask.pem
+  DASK_DISTRIBUTED__COMM__TLS__CLIENT__CERT: *dask-key
+  DASK_DISTRIBUTED__COMM__TLS__SCHEDULER__CERT: *dask-key
+  DASK_DISTRIBUTED__COMM__TLS__WORKER__CERT: *dask-key
+
 x-notices: &notices
   BEARING_NOTIFY: ${BEARING_NOTIFY:-}
   BEARING_PAGES_URL: ${PAGES_URL:-http://127.0.0.1:4201}
@@ -116,7 +124,7 @@ services:
     restart: on-failure:5
     command: >-
       bearing deploy s3://bearing/data --store s3://bearing/store
-      --pool bearing --scheduler tcp://dask-scheduler:8786
+      --pool bearing --scheduler tls://dask-scheduler:8786
       --monitor-cron '${MONITOR_CRON:-*/10 * * * *}' ${DEPLOY_OPTIONS:-}
     environment: *prefect-client
     depends_on:
@@ -128,9 +136,9 @@ services:
       prefect worker start --pool bearing --type process --limit 6 --with-healthcheck
       --no-create-pool-if-not-found --install-policy never
     environment:
-      <<: [*prefect-client, *s3-client, *notices]
+      <<: [*prefect-client, *s3-client, *notices, *dask-tls]
       PREFECT_WORKER_WEBSERVER_PORT: "8081"
-    volumes: ["numba:/var/cache/numba"]
+    volumes: ["numba:/var/cache/numba", "dask-key:/var/lib/dask:ro"]
     depends_on:
       bucket: {condition: service_completed_successfully}
       deploy: {condition: service_completed_successfully}
@@ -153,10 +161,29 @@ services:
       <<: *health
       test: [CMD, python, -c, "import socket; socket.create_connection(('127.0.0.1', 4201))"]
 
-  # Whoever reaches a Dask port can run code, so none is published.
+  # Makes Dask's key and certificate, once.
+  dask-key:
+    <<: *product
+    restart: on-failure:5
+    working_dir: /var/lib/dask
+    command:
+      - sh
+      - -ec
+      - |
+        if test -s dask.pem; then exit; fi
+        openssl req -x509 -newkey rsa:2048 -nodes -days 36500 -subj /CN=dask -keyout new.pem -out new.pem
+        mv new.pem dask.pem
+    volumes: ["dask-key:/var/lib/dask"]
+
   dask-scheduler:
     <<: *product
-    command: dask scheduler --host 0.0.0.0 --port 8786 --no-dashboard --dashboard-address 127.0.0.1:8787
+    command: >-
+      dask scheduler --protocol tls --host 0.0.0.0 --port 8786
+      --no-dashboard --dashboard-address 127.0.0.1:8787
+    environment: *dask-tls
+    volumes: ["dask-key:/var/lib/dask:ro"]
+    depends_on:
+      dask-key: {condition: service_completed_successfully}
     healthcheck:
       <<: *health
       test: [CMD, python, -c, *fetch, "http://127.0.0.1:8787/health"]
@@ -165,11 +192,11 @@ services:
     <<: *product
     # One thread, since two trainings in one process would not be reproducible.
     command: >-
-      dask worker tcp://dask-scheduler:8786 --nthreads 1 --no-nanny --memory-limit 0
+      dask worker tls://dask-scheduler:8786 --nthreads 1 --no-nanny --memory-limit 0
       --no-dashboard --dashboard-address 127.0.0.1:8788
     environment:
-      <<: [*prefect-client, *s3-client]
-    volumes: ["numba:/var/cache/numba"]
+      <<: [*prefect-client, *s3-client, *dask-tls]
+    volumes: ["numba:/var/cache/numba", "dask-key:/var/lib/dask:ro"]
     deploy:
       replicas: ${DASK_WORKERS:-2}
     depends_on:
@@ -182,5 +209,6 @@ volumes:
   postgres:
   s3:
   numba:
+  dask-key:
   leases:
   pages:

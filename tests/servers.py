@@ -1,14 +1,17 @@
 """Real servers on loopback: SeaweedFS, `prefect server`, and a Dask scheduler with its workers."""
 
+import asyncio
 import itertools
 import json
 import os
 import shutil
 import socket
+import ssl
 import threading
 from contextlib import contextmanager, suppress
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
+import distributed
 import httpx
 import psutil
 import pytest
@@ -17,8 +20,6 @@ import s3fs
 from tasks.environment import CLIENT_LOGIN
 from tests.harness import BIN, Process, wait_until
 
-# How Prefect asks for a request to be repeated, while SQLite is locked.
-BUSY = 503
 # Each test process has its own stretch. Every second one is left for the pages beside `serve`.
 PORTS = itertools.count(20_000 + 1000 * int(os.environ.get("PYTEST_XDIST_WORKER", "gw0").removeprefix("gw")), 2)
 
@@ -120,12 +121,7 @@ def request(env, path, body=None, method="POST"):
 
 def ask(env, path, body=None, method="POST"):
     """A query of Prefect's REST API."""
-
-    def post():
-        answer = request(env, path, body, method)
-        return answer.status_code != BUSY and answer
-
-    return json.loads(wait_until(post).raise_for_status().text or "null")
+    return json.loads(request(env, path, body, method).raise_for_status().text or "null")
 
 
 @contextmanager
@@ -169,3 +165,20 @@ def assert_closed_to_strangers(process):
                     answer = client.get(f"http://127.0.0.1:{port}/{path}")
                     assert answer.status_code in (401, 404), (port, path)
     return [address.port for address in listening]
+
+
+async def joined(ports):
+    """The addresses that complete Dask's handshake with no key, or with one of our own making."""
+    own_key = distributed.Security.temporary().get_connection_args("client")
+    own_key["ssl_context"].verify_mode = ssl.CERT_NONE
+
+    async def joins(address, **how):
+        try:
+            (await asyncio.wait_for(distributed.comm.connect(address, timeout=2, **how), 3)).abort()
+        except Exception:
+            return None
+        return address
+
+    tries = [joins(f"tcp://127.0.0.1:{port}") for port in ports]
+    tries += [joins(f"tls://127.0.0.1:{port}", **own_key) for port in ports]
+    return list(filter(None, await asyncio.gather(*tries)))

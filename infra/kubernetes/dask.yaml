@@ -17,17 +17,19 @@ spec:
       volumes:
         - {name: tmp, emptyDir: {}}
         - {name: numba, emptyDir: {}}
+        - {name: dask-key, secret: {secretName: bearing-dask}}
       containers:
         - name: worker
           image: bearing-flows:0.1.0
-          # One thread, since two trainings in one process would not be reproducible. The operator sets both variables.
-          args: [dask, worker, $(DASK_SCHEDULER_ADDRESS), --name=$(DASK_WORKER_NAME), --nthreads=1,
+          # One thread, since two trainings in one process would not be reproducible. The operator sets the variable.
+          args: [dask, worker, "tls://bearing-0-1-0-scheduler:8786", --name=$(DASK_WORKER_NAME), --nthreads=1,
                  --no-nanny, --memory-limit=0, --no-dashboard, "--dashboard-address=127.0.0.1:8788"]
           resources:
             requests: {cpu: "1", memory: 1536Mi}
             limits: {memory: 4Gi}
           envFrom:
             - configMapRef: {name: bearing}
+            - configMapRef: {name: bearing-dask}
             - secretRef: {name: bearing}
           securityContext:
             allowPrivilegeEscalation: false
@@ -36,6 +38,7 @@ spec:
           volumeMounts:
             - {name: tmp, mountPath: /tmp}
             - {name: numba, mountPath: /var/cache/numba}
+            - {name: dask-key, mountPath: /var/lib/dask, readOnly: true}
   scheduler:
     spec:
       automountServiceAccountToken: false
@@ -47,10 +50,13 @@ spec:
         seccompProfile: {type: RuntimeDefault}
       volumes:
         - {name: tmp, emptyDir: {}}
+        - {name: dask-key, secret: {secretName: bearing-dask}}
       containers:
         - name: scheduler
           image: bearing-flows:0.1.0
-          args: [dask, scheduler, --port=8786, --no-dashboard, "--dashboard-address=:8787"]
+          args: [dask, scheduler, --protocol=tls, --port=8786, --no-dashboard, "--dashboard-address=:8787"]
+          envFrom:
+            - configMapRef: {name: bearing-dask}
           env:
             # The operator scales through the HTTP API, which works whatever its own version of Dask.
             - name: DASK_DISTRIBUTED__SCHEDULER__HTTP__ROUTES
@@ -74,6 +80,7 @@ spec:
             capabilities: {drop: [ALL]}
           volumeMounts:
             - {name: tmp, mountPath: /tmp}
+            - {name: dask-key, mountPath: /var/lib/dask, readOnly: true}
     service:
       type: ClusterIP
       selector:

@@ -21,7 +21,7 @@ spec:
         - name: deploy
           image: bearing-flows:0.1.0
           args: [bearing, deploy, $(DATA), --store=$(STORE), --pool=bearing,
-                 --monitor-cron=$(MONITOR_CRON), "--scheduler=tcp://bearing-0-1-0-scheduler:8786"]
+                 --monitor-cron=$(MONITOR_CRON), "--scheduler=tls://bearing-0-1-0-scheduler:8786"]
           resources:
             requests: {cpu: 250m, memory: 512Mi}
             limits: {memory: 1Gi}

@@ -1,4 +1,4 @@
-# Needs the Dask Kubernetes operator, a Prefect server, a bucket and the Secret `bearing`. See docs/deploying.md.
+# Needs the Dask Kubernetes operator, a Prefect server, a bucket and two Secrets. See docs/deploying.md.
 apiVersion: kustomize.config.k8s.io/v1beta1
 kind: Kustomization
 namespace: bearing

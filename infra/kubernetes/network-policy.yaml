@@ -1,4 +1,4 @@
-# Whoever reaches a Dask port can run code with the store's keys.
+# The scheduler's HTTP API, through which the operator lists and retires workers, asks for no key.
 apiVersion: networking.k8s.io/v1
 kind: NetworkPolicy
 metadata:
@@ -13,5 +13,7 @@ spec:
             matchExpressions: [{key: dask.org/cluster-name, operator: Exists}]
         - podSelector:
             matchLabels: {app.kubernetes.io/name: bearing-prefect-worker}
+    - from:
         - namespaceSelector:
             matchLabels: {kubernetes.io/metadata.name: dask-operator}
+      ports: [{port: 8787}]

@@ -20,6 +20,7 @@ spec:
       volumes:
         - {name: tmp, emptyDir: {}}
         - {name: numba, emptyDir: {}}
+        - {name: dask-key, secret: {secretName: bearing-dask}}
       containers:
         - name: worker
           image: bearing-flows:0.1.0
@@ -37,6 +38,7 @@ spec:
             limits: {memory: 4Gi}
           envFrom:
             - configMapRef: {name: bearing}
+            - configMapRef: {name: bearing-dask}
             - secretRef: {name: bearing}
           securityContext:
             allowPrivilegeEscalation: false
@@ -45,3 +47,4 @@ spec:
           volumeMounts:
             - {name: tmp, mountPath: /tmp}
             - {name: numba, mountPath: /var/cache/numba}
+            - {name: dask-key, mountPath: /var/lib/dask, readOnly: true}

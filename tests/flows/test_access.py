@@ -6,14 +6,16 @@ import ssl
 import subprocess
 import threading
 from http.server import BaseHTTPRequestHandler, HTTPServer
+from types import SimpleNamespace
 
-import distributed
+import pytest
 from prefect.settings.models.api import APISettings
 
-from flows.server import why_unusable
+from bearing_core.domain.errors import InputError
+from flows.server import prefect_api, why_unusable
 from tasks.environment import CLIENT_LOGIN, keep_private
-from tests.harness import bearing, options, start, wait_until
-from tests.servers import assert_closed_to_strangers, dask_cluster, program
+from tests.harness import bearing, options, refused, start, wait_until
+from tests.servers import assert_closed_to_strangers, dask_cluster, free_ports, joined, program
 
 
 def test_no_port_of_a_run_takes_work_from_a_stranger(fleet, tmp_path):
@@ -23,23 +25,6 @@ def test_no_port_of_a_run_takes_work_from_a_stranger(fleet, tmp_path):
         assert len(ports) >= 4  # Prefect, the scheduler, a nanny and its worker
         assert asyncio.run(joined(ports)) == []
         assert run.popen.poll() is None
-
-
-async def joined(ports):
-    """The addresses that complete Dask's handshake with no key, or with one of our own making."""
-    own_key = distributed.Security.temporary().get_connection_args("client")
-    own_key["ssl_context"].verify_mode = ssl.CERT_NONE
-
-    async def joins(address, **how):
-        try:
-            (await asyncio.wait_for(distributed.comm.connect(address, timeout=2, **how), 3)).abort()
-        except Exception:
-            return None
-        return address
-
-    tries = [joins(f"tcp://127.0.0.1:{port}") for port in ports]
-    tries += [joins(f"tls://127.0.0.1:{port}", **own_key) for port in ports]
-    return list(filter(None, await asyncio.gather(*tries)))
 
 
 def test_a_scheduler_without_the_package_is_named_and_a_password_is_not(fleet, tmp_path, prefect_env):
@@ -52,6 +37,21 @@ def test_a_scheduler_without_the_package_is_named_and_a_password_is_not(fleet, t
     assert "on the Dask scheduler" in said.splitlines()[-1]
     assert "View at http://127.0.0.1" in said
     assert "hunter2" not in said
+
+
+@pytest.mark.parametrize(("scheme", "must_encrypt"), [("tls", False), ("tcp", True)])
+def test_an_address_that_does_not_fit_dasks_key_is_named(scheme, must_encrypt, fleet, tmp_path, prefect_env):
+    where = ("--store", tmp_path, "--scheduler", f"{scheme}://127.0.0.1:{free_ports(1)[0]}")
+    env = prefect_env | {"DASK_DISTRIBUTED__COMM__REQUIRE_ENCRYPTION": str(must_encrypt)}
+    assert "a tls:// address goes with its key" in refused("run", fleet, *where, env=env)
+
+
+def test_windows_is_sent_to_wsl_before_any_server_starts(monkeypatch):
+    monkeypatch.delenv("PREFECT_API_URL", raising=False)
+    # Only this module's view, since pathlib would take the name at its word.
+    monkeypatch.setattr("flows.server.os", SimpleNamespace(name="nt", environ=os.environ))
+    with pytest.raises(InputError, match="on Windows, install under WSL"), prefect_api():
+        pass
 
 
 def test_a_login_moves_out_of_the_url(monkeypatch):

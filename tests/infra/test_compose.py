@@ -1,3 +1,4 @@
+import asyncio
 import json
 import re
 import subprocess
@@ -8,13 +9,15 @@ import typer
 from bearing_cli.main import app
 from bearing_core import __version__
 from tasks.environment import LASTING_SERVER
+from tests.harness import BIN, Process, wait_until
 from tests.infra.files import INFRA, SECRET_NAME, read_yaml
-from tests.servers import program
+from tests.servers import free_ports, joined, program
 
 SERVICES = read_yaml(INFRA / "compose.yaml")["services"]
 SECRETS = ("POSTGRES_PASSWORD", "PREFECT_PASSWORD", "S3_ACCESS_KEY", "S3_SECRET_KEY")
 FILLED = {name: f"dummy-{name}" for name in (*SECRETS, "TORCH_CPU_INDEX")}
 OUR_IMAGE = f"bearing-flows:{__version__}"
+KEY_FOLDER = SERVICES["dask-key"]["working_dir"]
 each_service = pytest.mark.parametrize("service", SERVICES.values(), ids=list(SERVICES))
 
 
@@ -83,6 +86,40 @@ def test_the_prefect_server_keeps_its_leases_and_drops_old_runs_as_that_of_serve
 
 def test_dask_workers_have_one_thread():
     assert " --nthreads 1 " in SERVICES["dask-worker"]["command"]
+
+
+def test_only_those_who_use_dask_hold_its_key():
+    tls = SERVICES["dask-scheduler"]["environment"]
+    users = {"dask-scheduler", "dask-worker", "prefect-worker"}
+    for name, service in SERVICES.items():
+        assert (tls.items() <= service.get("environment", {}).items()) == (name in users)
+        assert (f"dask-key:{KEY_FOLDER}:ro" in service.get("volumes", [])) == (name in users)
+    assert " --scheduler tls://dask-scheduler:8786 " in SERVICES["deploy"]["command"]
+
+
+def test_dask_started_by_these_commands_works_only_for_the_key_that_is_made_once(tmp_path):
+    def make_key():
+        program("openssl")
+        subprocess.run(SERVICES["dask-key"]["command"], cwd=tmp_path, check=True)
+        return (tmp_path / "dask.pem").read_text()
+
+    def started(name, *more):
+        """On loopback, with ports and a folder of the test's own."""
+        text = re.sub(r"0\.0\.0\.0|dask-scheduler", "127.0.0.1", SERVICES[name]["command"])
+        _, *arguments = re.sub(r":878[78]", ":0", text).replace("8786", str(port)).split()
+        return Process(BIN / "dask", *arguments, *more, env=env, cwd=tmp_path, log=tmp_path / f"{name}.log")
+
+    assert make_key() == make_key()
+    (port, worker_port), log = free_ports(2), tmp_path / "dask-worker.log"
+    tls = SERVICES["dask-scheduler"]["environment"]
+    env = {name: value.replace(KEY_FOLDER, str(tmp_path)) for name, value in tls.items()}
+    work = f"import distributed; print(distributed.Client('tls://127.0.0.1:{port}').submit(abs, -7).result(120))"
+    with started("dask-scheduler"), started("dask-worker", "--worker-port", worker_port):
+        wait_until(lambda: f"Registered to: tls://127.0.0.1:{port}" in " ".join(log.read_text().split()))
+        with Process(BIN / "python", "-c", work, env=env) as client:
+            assert client.finish().out == "7\n"
+        assert f"tls://127.0.0.1:{worker_port}" in log.read_text()
+        assert asyncio.run(joined([port, worker_port])) == []
 
 
 @pytest.mark.servers
