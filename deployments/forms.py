@@ -9,14 +9,11 @@ from prefect.deployments.runner import RunnerDeployment
 from prefect.exceptions import ObjectNotFound
 
 # What people change comes first, in the flow's own order. These follow it.
-SELDOM_CHANGED = ("grid", "data", "store", "workers", "scheduler", "settings")
-HEADINGS = {
-    "eemd": "EEMD",
-    "imfs": "IMFs",
-    "imf_choice": "IMF choice",
-    "rul": "Remaining life",
-    "settings": "Every setting",
-}
+SELDOM_CHANGED = ("grid", "settings", "data", "store", "workers", "scheduler")
+# The settings that have a box of their own. With a box for each, the form would be six screens tall.
+COMMON_SETTINGS: dict[str, Any] = {"seed": {}, "health": {"rise": {}, "alarm_rise": {}}, "rul": {"cell": {}}}
+THE_OTHER_SETTINGS = "The common ones. To see and change them all, choose Use JSON Input in this field's ⋮ menu."
+HEADINGS = {"rul": "Remaining life"}
 
 
 def prepare_form(client: SyncPrefectClient, deployment: RunnerDeployment) -> None:
@@ -35,7 +32,13 @@ def prepare_form(client: SyncPrefectClient, deployment: RunnerDeployment) -> Non
         if name in SELDOM_CHANGED:
             field["position"] = len(schema.properties) + SELDOM_CHANGED.index(name)
     schema.properties = dict(sorted(schema.properties.items(), key=lambda item: item[1]["position"]))
-    _name_headings(schema.properties, schema.definitions or {})
+    for name, field in schema.properties.items():
+        field["title"] = _heading(name)
+    if settings := schema.properties.get("settings"):
+        whole = {"$ref": settings.pop("$ref")}
+        # The UI draws `properties`, and sends on the values that it does not draw. The server checks `then` too.
+        settings |= _only(COMMON_SETTINGS, whole, schema.definitions or {}) | {"if": {}, "then": whole}
+        settings["description"] = THE_OTHER_SETTINGS
 
 
 def with_saved(given: Mapping[str, Any], given_before: Mapping[str, Any], saved: Mapping[str, Any]) -> dict[str, Any]:
@@ -50,11 +53,19 @@ def with_saved(given: Mapping[str, Any], given_before: Mapping[str, Any], saved:
     return merged
 
 
-def _name_headings(fields: dict[str, Any], sections: dict[str, Any]) -> None:
-    """Pydantic heads a section with its class's name."""
-    for position, (name, field) in enumerate(fields.items()):
-        field["title"] = HEADINGS.get(name, name.replace("_", " ").capitalize())
-        field.setdefault("position", position)
-        if section := sections.get(field.get("$ref", "").rpartition("/")[2]):
-            section["title"] = field["title"]
-            _name_headings(section.get("properties", {}), sections)
+def _only(shown: Mapping[str, Any], field: dict[str, Any], sections: dict[str, Any]) -> dict[str, Any]:
+    """`field`, cut down to the parts that `shown` names, if it names any."""
+    if not shown:
+        return field
+    parts = sections[field["$ref"].rpartition("/")[2]]["properties"]
+    return {
+        "type": "object",
+        "properties": {
+            name: _only(inner, parts[name], sections) | {"title": _heading(name), "position": position}
+            for position, (name, inner) in enumerate(shown.items())
+        },
+    }
+
+
+def _heading(name: str) -> str:
+    return HEADINGS.get(name, name.replace("_", " ").capitalize())

@@ -1,7 +1,7 @@
 """Lets the UI's forms wait for SQLite's write lock.
 
-Prefect reads a deployment and then writes, in one deferred transaction. If anything else writes in between, SQLite
-cannot wait and fails at once. That becomes a 503, which Prefect's Python client retries and its UI does not.
+Prefect often reads and then writes, in one deferred transaction. If anything else writes in between, SQLite cannot
+wait and fails at once. That becomes a 503, which Prefect's Python client retries and its UI does not.
 """
 
 from contextvars import ContextVar
@@ -14,7 +14,7 @@ _locks_first = ContextVar("locks_first", default=False)
 
 
 def with_patient_forms(app: ASGIApp) -> ASGIApp:
-    """`app`, whose requests about deployments take the write lock before they read."""
+    """`app`, whose requests that change something take the write lock before they read."""
     database = provide_database_interface().database_config
     begin = database.begin_transaction
 
@@ -24,7 +24,7 @@ def with_patient_forms(app: ASGIApp) -> ASGIApp:
     database.begin_transaction = begin_transaction  # type: ignore[method-assign]
 
     async def serve(scope: Scope, receive: Receive, send: Send) -> None:
-        _locks_first.set(scope.get("path", "").startswith("/api/deployments/") and scope.get("method") != "GET")
+        _locks_first.set(scope.get("method") in ("POST", "PUT", "PATCH", "DELETE"))
         await app(scope, receive, send)
 
     return serve

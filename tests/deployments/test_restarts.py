@@ -6,13 +6,14 @@ import sqlite3
 import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, contextmanager
-from datetime import timedelta
+from datetime import UTC, datetime, timedelta
 from types import SimpleNamespace
 
 import numpy as np
 import pytest
 from filelock import FileLock
 from prefect.client.orchestration import SyncPrefectClient
+from prefect.states import Scheduled
 
 from deployments.heartbeat import watch_heartbeats
 from tasks.environment import CLIENT_LOGIN, LASTING_SERVER
@@ -30,14 +31,20 @@ def deployment(env, name):
     return ask(env, f"deployments/name/{name}/{name}", method="GET")
 
 
-def create(env, name, state=None, **parameters):
-    body = {"parameters": parameters, "state": state}
-    return ask(env, f"deployments/{deployment(env, name)['id']}/create_flow_run", body)["id"]
+def create(env, name, **parameters):
+    return ask(env, f"deployments/{deployment(env, name)['id']}/create_flow_run", {"parameters": parameters})["id"]
+
+
+def launch(env, name, state=None, **parameters):
+    """As `prefect deployment run` does. A stock server on SQLite needs its client to repeat a write that met a lock."""
+    with SyncPrefectClient(env["PREFECT_API_URL"], auth_string=env.get(CLIENT_LOGIN)) as client:
+        run = client.create_flow_run_from_deployment(deployment(env, name)["id"], parameters=parameters, state=state)
+    return run.id
 
 
 def abandoned(env, name, state):
     """A run that is brought to a state as a worker would, and that no process carries on."""
-    run = create(env, name, LATER)
+    run = launch(env, name, Scheduled(scheduled_time=datetime(2999, 1, 1, tzinfo=UTC)))
     ask(env, f"flow_runs/{run}/set_state", {"state": state, "force": state != PENDING})
     return run
 
@@ -77,10 +84,13 @@ def restarted(tmp_path_factory):
         saved = {"parameters": monitor["parameters"] | {"horizon_hours": 12, "workers": 2}}
         # Releases that gave the monitor a slot have left it with one.
         ask(env, f"deployments/{monitor['id']}", saved | {"concurrency_limit": 1}, "PATCH")
+        grid = deployment(env, "grid")
+        grid["parameters"]["settings"]["rul"]["steps"] = 77
+        ask(env, f"deployments/{grid['id']}", {"parameters": grid["parameters"]}, "PATCH")
         dead = [create(env, "monitor"), abandoned(env, "retrain", PENDING)]
         reach(env, dead[0], "PENDING", "RUNNING")
         assert deployment(env, "retrain")["global_concurrency_limit"]["active_slots"] == 1
-    with serving(folder, port, "--workers", 1) as second:
+    with serving(folder, port, "--workers", 1, "--set", "rul.hidden=5") as second:
         second.folder, second.dead = folder, dead
         second.cycle = reach(env, create(env, "monitor", data="hall", store="store"))
         yield second
@@ -106,6 +116,8 @@ def test_relative_paths_start_where_serve_did(restarted):
 def test_a_saved_value_stays_unless_the_command_line_has_changed_it(restarted):
     parameters = deployment(restarted.env, "monitor")["parameters"]
     assert (parameters["horizon_hours"], parameters["workers"]) == (12, 1)
+    settings = deployment(restarted.env, "grid")["parameters"]["settings"]
+    assert (settings["rul"]["steps"], settings["rul"]["hidden"]) == (77, 5)
 
 
 def test_a_mistyped_store_fails_and_a_cycle_does_not_wait_for_the_last(restarted):
@@ -117,11 +129,26 @@ def test_a_mistyped_store_fails_and_a_cycle_does_not_wait_for_the_last(restarted
     assert skipped["name"] == "Skipped"
 
 
-def test_a_form_is_accepted_at_once_while_others_write(restarted):
-    path = f"deployments/{deployment(restarted.env, 'mark')['id']}/create_flow_run"
-    body = {"parameters": {"bearing": "pump"}, "state": LATER}
+def test_what_the_ui_changes_is_accepted_at_once_while_others_write(restarted):
+    env, body = restarted.env, {"parameters": {"bearing": "pump"}, "state": LATER}
+    path = f"deployments/{deployment(env, 'mark')['id']}/create_flow_run"
+
+    def submit_and_delete(_):
+        return request(env, f"flow_runs/{ask(env, path, body)['id']}", method="DELETE").status_code
+
     with ThreadPoolExecutor(6) as pool:
-        assert set(pool.map(lambda _: request(restarted.env, path, body).status_code, range(24))) == {201}
+        assert set(pool.map(submit_and_delete, range(24))) == {204}
+
+
+@pytest.mark.parametrize("name", ["retrain", "grid"])
+def test_a_setting_that_has_no_box_in_the_form_is_still_taken_and_checked(restarted, name):
+    def submit(settings):
+        path = f"deployments/{deployment(restarted.env, name)['id']}/create_flow_run"
+        return request(restarted.env, path, {"parameters": {"settings": settings}, "state": LATER})
+
+    assert submit({"eemd": {"trials": 5}}).json()["parameters"]["settings"] == {"eemd": {"trials": 5}}
+    for wrong, said in (({"emd": {}}, "'emd'"), ({"rul": {"hiden": 4}}, "'hiden'"), ({"rul": {"steps": 0}}, "minimum")):
+        assert said in submit(wrong).json()["detail"]
 
 
 def test_only_the_owner_can_read_the_login_which_every_port_asks_for(restarted):
@@ -163,7 +190,7 @@ def test_a_pool_outlives_a_server_that_is_killed_while_runs_are_pending(tmp_path
         with SyncPrefectClient(env["PREFECT_API_URL"]) as client:
             watch_heartbeats(client)
         worker = (BIN / "prefect", "worker", "start", "--pool", "bearing", "--run-once")
-        cycle = create(env, "monitor", data="hall")
+        cycle = launch(env, "monitor", data="hall")
         with Process(*worker, env=env, log=tmp_path / "worker.log"):
             assert reach(env, cycle)["type"] == "COMPLETED"
     assert list(export.store.glob("pages/*/index.html"))

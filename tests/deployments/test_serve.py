@@ -11,9 +11,10 @@ from types import SimpleNamespace
 import httpx
 import pytest
 
+from bearing_core.settings import Settings
 from tasks.environment import CLIENT_LOGIN
 from tests.exports import Webhook
-from tests.harness import LIVES, MARKUP_NAME, bearing_json, describe, options, start, wait_until
+from tests.harness import LIVES, MARKUP_NAME, QUICK, bearing_json, describe, options, start, wait_until
 from tests.servers import ask, free_ports, responds
 
 YEARLY = "0 0 29 2 *"
@@ -175,12 +176,17 @@ def test_clicks_lead_from_a_run_to_the_pages_which_show_a_mark_from_the_form(ser
 
 
 def test_a_run_from_the_uis_form_completes_and_shows_its_artifacts(service, scheduled_run, page):
-    open_form(page, service, "retrain")
-    page.get_by_text("Noisy copies of each segment").wait_for()
-    assert not re.search(r"[a-z]Settings", page.inner_text("form"))
-    page.get_by_label("Seed (Optional)").first.fill("7")
+    for name in ("grid", "retrain"):
+        open_form(page, service, name)
+        page.get_by_text("Seeds every fit").wait_for()
+        assert page.get_by_role("button", name="Submit").bounding_box()["y"] < 1800
+        assert not re.search(r"[a-z]Settings", page.inner_text("form"))
+    page.get_by_label("Seed (Optional)").fill("7")
+    page.get_by_role("button", name="Open menu").nth(1).click()
+    page.get_by_role("menuitem", name="Use JSON Input").click()
+    page.get_by_text('"trials": 4').wait_for()
     run = submit_form(page, service)
-    assert run["parameters"]["settings"]["seed"] == 7
+    assert Settings(**run["parameters"]["settings"]) == Settings().changed(QUICK | {"seed": 7})
     for key, shown in (("report", "report.html"), ("remaining-life", "Log time error"), ("fleet", MARKUP_NAME)):
         open_artifact(page, service, run, key)
         page.get_by_text(shown).first.wait_for()
