@@ -4,12 +4,13 @@ import errno
 import json
 import random
 import re
+import shutil
 from contextlib import ExitStack, suppress
 from pathlib import Path
 
 import pytest
 
-from bearing_cli import service
+from bearing_cli import judging, service
 from bearing_core import filesystem
 from bearing_core.domain.errors import Damaged, InputError, Refused, Unreadable
 from bearing_core.recordings.limits import read_listed
@@ -102,6 +103,17 @@ def test_a_full_disk_is_named_keeps_no_part_of_a_run_and_only_costs_the_cache(tm
     with if_writable():
         Store(str(tmp_path)).write_json("entry", "does not")
     assert list(tmp_path.iterdir()) == []
+
+
+def test_predict_answers_on_a_full_disk(fleet, store, trained, monkeypatch, capsys):
+    def fill(_path, _content):
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    shutil.rmtree(store / "cache")
+    monkeypatch.setattr(Path, "write_bytes", fill)
+    judging.predict(str(fleet), store=str(store), as_json=True)
+    assert json.loads(capsys.readouterr().out)["bearings"] == trained.summary["bearings"]
+    assert not list(store.glob("cache/**/*.*"))
 
 
 def flips(path, positions):
