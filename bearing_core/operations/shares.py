@@ -51,7 +51,7 @@ Spreader = Callable[[Sequence[Share]], list[JudgedShare]]
 
 
 def cut_fleet(data: str, store: str, now: datetime, horizon_hours: float | None) -> list[Share]:
-    """None for a small fleet. Only the description and the roster are read."""
+    """Empty for a small fleet. Only the description and the roster are read."""
     if (description := description_of(data)) is None:
         return []
     keys, roster = description.keys, []
