@@ -72,7 +72,8 @@ def for_threads(shares: Sequence[Share], threads: int) -> list[Share]:
 
 def judge_share(share: Share, *, workers: int | None) -> JudgedShare:
     store, group = Store(share.store), share.group
-    dataset = open_fleet(share.data, share.store, check=True, tables=group.tables if group else None)
+    # Tables with no usable row are only bad data, since the other shares' may have some.
+    dataset = open_fleet(share.data, share.store, check=group is None, tables=group.tables if group else None)
     absent = [member for member in absent_from(store, dataset) if group and member.id in group.undescribed]
     members = members_of(dataset) + absent
     judge = Judge(store, with_members(dataset, absent), share.now, share.horizon_hours, only=share.holds)

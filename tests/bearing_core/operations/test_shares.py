@@ -2,7 +2,9 @@
 
 from concurrent.futures import ThreadPoolExecutor
 
+import numpy as np
 import pytest
+import tomli_w
 
 from bearing_core import InputError
 from bearing_core.operations import shares
@@ -84,6 +86,15 @@ def test_a_share_reads_only_the_tables_of_its_machines(export, large):
         except InputError as error:
             found.append("b.csv" in str(error))
     assert found == [["gone", "spare"], ["pump", "motor"], True, ["mill"]]
+
+
+def test_one_table_with_no_usable_row_stops_no_other(export, large):
+    large()
+    keys = {"bearing_column": "tag", "order_column": "time", "level_columns": ["rms"], "bearing": ENTRIES[1:]}
+    (export.folder / "dataset.toml").write_text(tomli_w.dumps(keys))
+    export.table.loc[export.table["tag"] == "fan", "rms"] = np.nan
+    states = run_cycle(str(export.folder), str(export.store), now=show(export)).states
+    assert (states["fan"].status, states["mill"].severity) == ("bad_data", "alarm")
 
 
 def test_waveforms_are_shared_out_by_machine(tmp_path, large):
