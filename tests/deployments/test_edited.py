@@ -2,6 +2,8 @@
 
 import sys
 
+import pytest
+
 from tests.harness import Process, bearing
 from tests.servers import ask
 
@@ -19,15 +21,23 @@ print(json.dumps([watched.data, watched.store.uri, [f"{start.astimezone(UTC):%H:
 """
 
 
-def test_edited_schedules_and_data_are_followed_and_a_pause_is_a_stop(tmp_path, prefect_env):
+@pytest.fixture
+def deployed(tmp_path, prefect_env):
+    """By name, the ids of deployments that leave the shared server again."""
+    where = (tmp_path / "a", "--store", tmp_path / "store")
+    bearing("deploy", *where, "--pool", "edited", "--name", "edited", env=prefect_env)
+    ours = ask(prefect_env, "deployments/filter", {"deployments": {"name": {"like_": "-edited"}}})
+    yield {each["name"]: each["id"] for each in ours}
+    for each in ours:
+        ask(prefect_env, f"deployments/{each['id']}", method="DELETE")
+
+
+def test_edited_schedules_and_data_are_followed_and_a_pause_is_a_stop(deployed, tmp_path, prefect_env):
     def expected():
         with Process(sys.executable, "-c", ASK, env=prefect_env, cwd=tmp_path) as process:
             return process.json()
 
-    store = str(tmp_path / "store")
-    bearing("deploy", tmp_path / "a", "--store", store, "--pool", "edited", "--name", "edited", env=prefect_env)
-    (monitor,) = ask(prefect_env, "deployments/filter", {"deployments": {"name": {"any_": ["monitor-edited"]}}})
-    path = f"deployments/{monitor['id']}"
+    store, path = str(tmp_path / "store"), f"deployments/{deployed['monitor-edited']}"
     schedules = [
         {"schedule": {"interval": 7200, "anchor_date": "2030-01-01T00:00:00Z"}, "active": True},
         {"schedule": {"cron": "30 4 * * *", "timezone": "Europe/Berlin"}, "active": True},
