@@ -26,7 +26,7 @@ def monitor(
 ) -> None:
     """One cycle: judge what is new, log and send what has changed, and write the fleet page. Needs no model."""
     from bearing_core.operations.cycle import run_cycle
-    from bearing_core.operations.monitor import announce, time_of_day
+    from bearing_core.operations.monitor import announce, fail_on_problems, time_of_day
     from bearing_core.operations.receivers import configured_receivers
     from bearing_core.store.layout import is_store, similar_store
 
@@ -47,8 +47,7 @@ def monitor(
         print_fleet(summary | {"rejected": []})
         print_lines([f"{e['bearing']}: {e['kind']}. {e['text']}" for e in summary["events"]] or ["Nothing is new."])
         print(f"Fleet page: {summary['page']}")
-    if summary["undelivered"]:
-        raise BearingError(" ".join(summary["undelivered"]))
+    fail_on_problems(summary)
     return None
 
 

@@ -17,12 +17,11 @@ from prefect.states import Cancelled, State
 from prefect.utilities.asyncutils import run_coro_as_sync
 from pydantic import Field
 
-from bearing_core.domain.errors import BearingError
 from bearing_core.lives.measuring import unarchived
 from bearing_core.lives.plans import LifePlan
 from bearing_core.operations.cycle import run_cycle
 from bearing_core.operations.messages import Message
-from bearing_core.operations.monitor import announce, time_of_day
+from bearing_core.operations.monitor import announce, fail_on_problems, time_of_day
 from bearing_core.operations.receivers import Receiver, configured_receivers
 from bearing_core.operations.shares import JudgedShare, Share, for_threads
 from bearing_core.store.layout import MARKER, Store, open_store, slug
@@ -62,13 +61,12 @@ def monitor(
         result = run_cycle(
             data, store, horizon_hours=horizon_hours, workers=workers, decomposer=decomposer, spreader=spreader
         )
-        prefect = Receiver("prefect", "the Prefect server", partial(_emit, result.data.name), takes_digest=False)
+        prefect = Receiver("prefect", "the Prefect server", partial(_emit, result.data.name), is_for_people=False)
         summary = announce(result, [prefect, *receivers], digest_at=digest_at)
     get_run_logger().info("Judged %d bearing(s): %d new event(s).", len(result.states), len(result.events))
     artifacts.publish_fleet(result.data.name, result.states)
     artifacts.publish_link(result.data.name, "fleet-page", "Fleet page", result.store, summary["page"])
-    if summary["undelivered"]:
-        raise BearingError(" ".join(summary["undelivered"]))
+    fail_on_problems(summary)
     return summary
 
 

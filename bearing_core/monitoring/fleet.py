@@ -18,23 +18,28 @@ from bearing_core.store.layout import Store
 
 
 def open_fleet(
-    data: str | os.PathLike[str], store: str, *, check: bool = False, tables: Collection[int] | None = None
+    data: str | os.PathLike[str],
+    store: str,
+    *,
+    check: bool = False,
+    tables: Collection[int] | None = None,
+    partly: bool = False,
 ) -> Dataset:
     """The dataset. With `check`, a few files are read to see that it is usable, unless the store has archived it."""
-    dataset = open_dataset(data, is_archived=True, tables=tables)
+    dataset = open_dataset(data, is_archived=True, tables=tables, partly=partly)
     try:
         is_archived = bool(_histories(Store(filesystem.absolute(store)), dataset).names())
     except OSError:  # opening the store will say what is wrong with it
         is_archived = False
     if dataset.missing and not is_archived:
         raise InputError(dataset.missing[0])
-    if check and not is_archived:
+    if check and not is_archived and not dataset.unread:
         check_readable(dataset)
     return dataset
 
 
 def with_absent(store: Store, dataset: Dataset, *, keep: bool = False) -> Dataset:
-    """The dataset with the bearings whose rows have all left its table. With `keep`, the present ones are noted."""
+    """The dataset with the bearings that have no rows in its tables by now. With `keep`, the present ones are noted."""
     absent = absent_from(store, dataset)
     if keep and dataset.trends:
         note_members(_histories(store, dataset), members_of(dataset) + absent)
@@ -42,7 +47,7 @@ def with_absent(store: Store, dataset: Dataset, *, keep: bool = False) -> Datase
 
 
 def absent_from(store: Store, dataset: Dataset) -> list[Member]:
-    roster = read_roster(_histories(store, dataset)) if dataset.trends else []
+    roster = read_roster(_histories(store, dataset)) if dataset.is_tabular else []
     return [member for member in roster if member.id not in dataset.trends]
 
 
@@ -72,4 +77,4 @@ def _member(bearing: Bearing, trend: Trend) -> Member:
 
 
 def _histories(store: Store, dataset: Dataset) -> Store:
-    return store.at(histories_name(dataset.name, dataset.simulated, bool(dataset.trends)))
+    return store.at(histories_name(dataset.name, dataset.simulated, dataset.is_tabular))

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 
 from bearing_core import filesystem
+from bearing_core.domain.errors import InputError
 from bearing_core.domain.event import Event
 from bearing_core.domain.state import BearingState
 from bearing_core.monitoring.board import Board, board_name
@@ -31,6 +32,8 @@ class CycleResult:
     events: list[Event]
     location: str
     """The data, as it was given."""
+    unread: list[str]
+    """What is said of each table that could not be read."""
 
     @property
     def states(self) -> dict[str, BearingState]:
@@ -60,7 +63,8 @@ def run_cycle(
     """Every step can be repeated, so a cycle that dies, or meets another, leaves nothing wrong behind.
 
     A large fleet is judged in shares: by `spreader`, or else one after another. In a small one, `decomposer` takes
-    the place of threads.
+    the place of threads. The bearings of a table that cannot be read keep their stored rows; if none can be, that
+    is an error.
     """
     now, location = now or datetime.now(UTC), filesystem.absolute(data)
     if shares := cut_fleet(location, filesystem.absolute(store), now, horizon_hours):
@@ -69,14 +73,17 @@ def run_cycle(
         judged = join_shares(opened, results)
         ledger = Ledger(opened, judged.data.name, judged.data.simulated)
     else:
-        dataset = open_fleet(data, store, check=True)
+        dataset = open_fleet(data, store, check=True, partly=True)
+        if dataset.unread and not dataset.bearings:
+            raise InputError(dataset.unread[0])
         opened = open_store(store, create=True)
         judge = Judge(opened, with_absent(opened, dataset, keep=True), now, horizon_hours)
         judged, ledger = judge.run(workers=workers, decomposer=decomposer), judge.ledger
     board = Board(judged.tiles, now.timestamp(), ledger.number)
     ledger.save()
     opened.save(board_name(judged.data.name, judged.data.simulated), board)
-    return CycleResult(opened, judged.data, judged.model, now, board, ledger, judged.events, location)
+    unread = [f"Nothing new is judged from {reason.rstrip('.')}." for reason in judged.unread]
+    return CycleResult(opened, judged.data, judged.model, now, board, ledger, judged.events, location, unread)
 
 
 def write_fleet_page(result: CycleResult, problems: Sequence[str]) -> None:

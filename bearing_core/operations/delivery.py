@@ -17,7 +17,7 @@ from bearing_core.domain.errors import Damaged, StorageError
 from bearing_core.domain.event import MARKS, Event
 from bearing_core.monitoring.notices import still_holds
 from bearing_core.operations.cycle import CycleResult
-from bearing_core.operations.messages import Message, digest_message, notice_message
+from bearing_core.operations.messages import Message, digest_message, notice_message, unread_message
 from bearing_core.operations.receivers import Receiver
 from bearing_core.store import format_1
 from bearing_core.store.layout import Store, notices_folder
@@ -50,7 +50,9 @@ def deliver(result: CycleResult, receivers: Sequence[Receiver], *, digest_at: ti
             if event.kind not in MARKS and not event.imported
         ]
         messages = [notice_message(event, result) for event in (*outbox.pending, *logged)]
-        if receiver.takes_digest and digest_at is not None and result.time.time() >= digest_at:
+        if receiver.is_for_people and result.unread:
+            messages.append(unread_message(result))
+        if receiver.is_for_people and digest_at is not None and result.time.time() >= digest_at:
             messages.append(digest_message(result))
         unsent, error = _send_all(messages, folder, receiver, outbox.series)
         pending = [message.event for message in unsent if message.event]

@@ -50,6 +50,7 @@ class Judged:
     model: str | None
     tiles: dict[str, Tile]
     events: list[Event]
+    unread: tuple[str, ...]
 
 
 def machine_of(bearing: Bearing) -> tuple[str, bool]:
@@ -96,6 +97,7 @@ class Judge:
         self.tiles = dict(board.tiles) if board.logged <= self.ledger.number else {}
         self.pages = pages_folder(store, dataset.name, dataset.simulated)
         self.events: list[Event] = []
+        self.unread = dataset.unread
 
     def run(self, *, workers: int | None, decomposer: Decomposer | None = None) -> Judged:
         due = self._due_machines()
@@ -110,7 +112,7 @@ class Judge:
             for start in range(0, len(due), MACHINES_AT_ONCE):
                 self._advance(due[start : start + MACHINES_AT_ONCE], pool)
         tiles = {plan.bearing.id: self.tiles[plan.bearing.id] for plan in self.plans}
-        return Judged(self.data, self.model.run_id if self.model else None, tiles, self.events)
+        return Judged(self.data, self.model.run_id if self.model else None, tiles, self.events, self.unread)
 
     def _due_machines(self) -> list[_Machine]:
         """Those with anything new, or with no page, or with a bearing whose silence has just become too long."""

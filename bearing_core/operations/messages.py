@@ -57,6 +57,14 @@ def digest_message(result: CycleResult) -> Message:
     return Message(f"digest-{result.time:%Y-%m-%d}", f"{result.data.name}: daily digest", body)
 
 
+def unread_message(result: CycleResult) -> Message:
+    """At most one a day, since its id is the date."""
+    link = page_link(result.store, result.pages.at(plant.FLEET_PAGE).uri)
+    advice = "What to do: check the export. Until it can be read, its bearings can raise no alarm. The rest go on."
+    body = "\n\n".join([*result.unread[:DIGEST_LINES], advice, link])
+    return Message(f"unread-{result.time:%Y-%m-%d}", f"{result.data.name}: a table cannot be read", body)
+
+
 def trial_message(dataset: str) -> Message:
     return Message(
         "test", f"{dataset}: test notice", f"This is a test. Notices about the bearings of {dataset} will come here."

@@ -22,7 +22,8 @@ class Receiver:
     label: str
     send: Callable[[Message], None]
     """Raises if the message may not have arrived."""
-    takes_digest: bool = True
+    is_for_people: bool = True
+    """Otherwise it is sent only the events of bearings."""
 
 
 def configured_receivers() -> list[Receiver]:

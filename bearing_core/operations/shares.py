@@ -7,6 +7,7 @@ from datetime import datetime
 from math import ceil
 
 from bearing_core.domain.bearing import Bearing
+from bearing_core.domain.errors import InputError
 from bearing_core.monitoring.fleet import absent_from, members_of, note_members, open_fleet, with_members
 from bearing_core.operations.judging import Judge, Judged, machine_of
 from bearing_core.recordings.discovery import description_of
@@ -45,6 +46,8 @@ class JudgedShare:
     judged: Judged
     members: list[Member]
     """Its part of the roster."""
+    has_read: bool
+    """Whether any of its input could be read."""
 
 
 Spreader = Callable[[Sequence[Share]], list[JudgedShare]]
@@ -73,22 +76,26 @@ def for_threads(shares: Sequence[Share], threads: int) -> list[Share]:
 def judge_share(share: Share, *, workers: int | None) -> JudgedShare:
     store, group = Store(share.store), share.group
     # Tables with no usable row are only bad data, since the other shares' may have some.
-    dataset = open_fleet(share.data, share.store, check=group is None, tables=group.tables if group else None)
-    absent = [member for member in absent_from(store, dataset) if group and member.id in group.undescribed]
+    tables = group.tables if group else None
+    dataset = open_fleet(share.data, share.store, check=group is None, tables=tables, partly=True)
+    absent = [member for member in absent_from(store, dataset) if group and member.id in group.bearings]
     members = members_of(dataset) + absent
     judge = Judge(store, with_members(dataset, absent), share.now, share.horizon_hours, only=share.holds)
     judged = judge.run(workers=workers)
-    return JudgedShare(judged, [member for member in members if member.id in judged.tiles])
+    return JudgedShare(judged, [member for member in members if member.id in judged.tiles], bool(dataset.bearings))
 
 
 def join_shares(store: Store, results: Sequence[JudgedShare]) -> Judged:
     """What they come to together. The roster is brought up to date."""
     shares = [result.judged for result in results]
+    unread = tuple(dict.fromkeys(reason for each in shares for reason in each.unread))
+    if unread and not any(result.has_read for result in results):
+        raise InputError(unread[0])
     data = replace(shares[0].data, notes=tuple(dict.fromkeys(note for each in shares for note in each.data.notes)))
     if members := [member for result in results for member in result.members]:
         note_members(_histories(store.uri, data.name, data.simulated), members)
     tiles = {name: tile for each in shares for name, tile in each.tiles.items()}
-    return Judged(data, shares[-1].model, tiles, [event for each in shares for event in each.events])
+    return Judged(data, shares[-1].model, tiles, [event for each in shares for event in each.events], unread)
 
 
 def _histories(store: str, dataset: str, simulated: bool) -> Store:

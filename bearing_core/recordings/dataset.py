@@ -66,6 +66,12 @@ class Dataset:
     """What a user should know: gaps, ignored files, lives that stop early."""
     missing: tuple[str, ...] = ()
     """Where there must be snapshots, and are none. That is an error unless the monitor has archived them."""
+    unread: tuple[str, ...] = ()
+    """Why each table that was left out could not be read. Only the monitor goes on without one."""
+
+    @property
+    def is_tabular(self) -> bool:
+        return bool(self.trends or self.unread)
 
     @property
     def level_columns(self) -> tuple[str, ...]:

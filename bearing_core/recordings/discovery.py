@@ -25,6 +25,7 @@ def open_dataset(
     draft_encoding: str | None = None,
     is_archived: bool = False,
     tables: Collection[int] | None = None,
+    partly: bool = False,
 ) -> Dataset:
     """Find the bearings in a folder, an `s3://` prefix or a `dataset.toml`.
 
@@ -33,7 +34,8 @@ def open_dataset(
     Raises InputError if the location or its description is wrong, and its subclass `Undescribed`, with a
     description to start from, if the folder has none and is in no published layout. `draft_encoding` is that of
     such a folder's text. With `is_archived`, snapshots that must be there may have gone. With `tables`, only
-    those trend tables are read, by their order in the description.
+    those trend tables are read, by their order in the description. With `partly`, those that cannot be read are left
+    out, and `unread` says why.
     """
     location = filesystem.absolute(uri)
     try:
@@ -44,6 +46,8 @@ def open_dataset(
     except (FileNotFoundError, IsADirectoryError, NotADirectoryError, PermissionError) as error:
         reason = "permission denied" if isinstance(error, PermissionError) else "no such file"
         raise InputError(f"cannot read {error.filename or location}: {reason}") from None
+    if dataset.unread and not partly:
+        raise InputError(dataset.unread[0])
     if dataset.missing and not is_archived:
         raise InputError(dataset.missing[0])
     return dataset

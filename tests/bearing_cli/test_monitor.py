@@ -129,6 +129,18 @@ def receivers():
         each.stop()
 
 
+def test_a_broken_table_is_told_once_and_holds_up_no_alarm(tmp_path, receivers):
+    export = Export(tmp_path, {"bearing": [{"id": "fan", "table": "fans.csv"}]}, pump=steps((1, 60), (4, 20)))
+    (export.folder / "fans.csv").write_text("Access denied")
+    for _ in range(2):
+        failed = bearing("monitor", *export.where, env={"BEARING_NOTIFY": receivers[0].url}, status=1)
+    titles, bodies = zip(*receivers[0].messages, strict=True)
+    assert titles == ("hall: pump is in ALARM", "hall: a table cannot be read")
+    page = next(export.store.glob("pages/*/index.html")).read_text("utf-8")
+    assert all("fans.csv: " in text for text in (failed.err, bodies[1], page))
+    assert "fans.csv: " in refused("run", *export.where)
+
+
 def test_each_notice_arrives_once_through_an_outage(tmp_path, receivers):
     export = Export(tmp_path, pump=steps((1, 40), (1.5, 10), (4, 10)))
     env = {"BEARING_NOTIFY": " ".join(each.url for each in receivers)}

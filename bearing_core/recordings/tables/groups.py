@@ -14,8 +14,8 @@ class TableGroup:
 
     tables: frozenset[int]
     """By their order in `entries_by_table`."""
-    undescribed: frozenset[str]
-    """The known bearings with no entry that it answers for, should they have no rows."""
+    bearings: frozenset[str]
+    """Those that it answers for, should its tables not show them."""
 
 
 def entries_by_table(description: DescriptionFile) -> dict[tuple[object, ...], list[BearingEntry]]:
@@ -44,6 +44,8 @@ def group_tables(description: DescriptionFile, known: Mapping[str, str | None], 
     for table, names in enumerate(machines):
         for name in filter(None, names):
             linked.merge(table, first_table.setdefault(name, table))
+    ids = [[entry.id for entry in entries] for entries in tables]
+    ids[0] += undescribed
     groups: list[set[int]] = []
     size = least
     for together in linked.subsets():
@@ -51,4 +53,4 @@ def group_tables(description: DescriptionFile, known: Mapping[str, str | None], 
             groups, size = [*groups, set()], 0
         groups[-1] |= together
         size += sum(len(machines[table]) for table in together)
-    return [TableGroup(frozenset(group), frozenset(undescribed if 0 in group else ())) for group in groups]
+    return [TableGroup(frozenset(group), frozenset().union(*(ids[table] for table in group))) for group in groups]

@@ -22,27 +22,31 @@ ROLE_KEYS = ("columns", "level_columns", "velocity_columns", "limits", "speed_co
 
 
 def open_trends(uri: str, description: DescriptionFile, only: Collection[int] | None = None) -> Dataset:
-    """Read the description's tables, or `only` some, by their order. Rows that cannot be used become rejections."""
+    """Read the description's tables, or `only` some, by their order.
+
+    Rows that cannot be used become rejections, and a table that cannot be used is left out, with the reason.
+    """
     top = description.keys
-    bearings, trends, notes, missing = [], {}, list[str](), []
+    bearings, trends, notes, missing, unread = [], {}, list[str](), [], []
     listings: dict[str, Listing] = {}
     for position, (key, members) in enumerate(entries_by_table(description).items()):
         if only is not None and position not in only:
             continue
         keys: Defaults = members[0] if members else top
+        table = locate(description.folder, keys.table[0])
         try:
             source = open_source(description.folder, keys, listings)
             if key == source_key(top):
                 members += _undescribed(source, description, notes)
-            for bearing, trend in _read_members(source, members, notes):
-                bearings.append(bearing)
-                trends[bearing.id] = trend
-                if bearing.life not in ("running", "removed") and trend.clock.empty and not trend.rejected:
-                    missing.append(
-                        f"{locate(description.folder, keys.table[0])}: it has no row of bearing {bearing.id!r}"
-                    )
+            found = list(_read_members(source, members, notes))
         except InputError as error:
-            raise InputError(f"{locate(description.folder, keys.table[0])}: {error}") from None
+            unread.append(f"{table}: {error}")
+            continue
+        for bearing, trend in found:
+            bearings.append(bearing)
+            trends[bearing.id] = trend
+            if bearing.life not in ("running", "removed") and trend.clock.empty and not trend.rejected:
+                missing.append(f"{table}: it has no row of bearing {bearing.id!r}")
     notes = list(dict.fromkeys(notes))
     return Dataset(
         description.name,
@@ -53,6 +57,7 @@ def open_trends(uri: str, description: DescriptionFile, only: Collection[int] | 
         simulated=top.simulated,
         notes=tuple(notes),
         missing=tuple(missing),
+        unread=tuple(unread),
     )
 
 

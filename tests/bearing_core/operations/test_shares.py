@@ -79,13 +79,36 @@ def test_a_share_reads_only_the_tables_of_its_machines(export, large):
     now = show(export)
     run_cycle(str(export.folder), str(export.store), now=now)
     (export.folder / "b.csv").unlink()
-    found = []
-    for share in shares.cut_fleet(str(export.folder), str(export.store), now, None):
-        try:
-            found.append(list(shares.judge_share(share, workers=1).judged.tiles))
-        except InputError as error:
-            found.append("b.csv" in str(error))
-    assert found == [["gone", "spare"], ["pump", "motor"], True, ["mill"]]
+    cut = shares.cut_fleet(str(export.folder), str(export.store), now, None)
+    judged = [shares.judge_share(share, workers=1).judged for share in cut]
+    assert [list(each.tiles) for each in judged] == [["gone", "spare"], ["pump", "motor"], ["fan"], ["mill"]]
+    assert [len(each.unread) for each in judged] == [0, 0, 1, 0]
+
+
+@pytest.mark.parametrize("is_large", [False, True], ids=["one process", "shares"])
+def test_a_table_that_cannot_be_read_stops_no_other_and_loses_nothing(export, large, tmp_path, is_large):
+    def cycle(now, store=export.store):
+        return run_cycle(str(export.folder), str(store), now=now, spreader=at_once(6))
+
+    if is_large:
+        large()
+    before = cycle(show(export, 0, 55)).states
+    now = show(export, 50, 85)
+    (export.folder / "d.csv").write_text("Access denied")
+    (export.folder / "c.csv").unlink()
+    broken = cycle(now)
+    assert [("c.csv" in each, "d.csv" in each) for each in broken.unread] == [(True, False), (False, True)]
+    assert (broken.states["pump"].severity, broken.states["pump"].snapshots) == ("alarm", 85)
+    assert (broken.states["mill"].snapshots, broken.states.keys()) == (55, before.keys())
+    assert "mill" not in cycle(now, tmp_path / "new").states
+
+    mended = cycle(show(export, 50))
+    assert (mended.unread, mended.states) == ([], cycle(show(export), tmp_path / "whole").states)
+
+    for table in export.folder.glob("*.csv"):
+        table.write_text("Access denied")
+    with pytest.raises(InputError, match=r"t\.csv"):
+        cycle(now)
 
 
 def test_one_table_with_no_usable_row_stops_no_other(export, large):
