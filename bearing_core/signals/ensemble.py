@@ -6,7 +6,7 @@ from itertools import pairwise
 import numpy as np
 
 from bearing_core.signals.compiling import kernel, part
-from bearing_core.signals.lanes import LANES, aligned_rows, prefetch
+from bearing_core.signals.lanes import LANES, align_stack, aligned_rows, load, prefetch, whole_quad_sum
 from bearing_core.signals.rates import cubic_weights, lower_rate
 from bearing_core.signals.sifting import RECORD, most_blocks, remove_mode
 
@@ -66,12 +66,14 @@ def _sum_quads(
     sums: np.ndarray,
 ) -> None:
     """Add the quads from `start` to `stop`, counted across segments. Spare lanes are left out of the sum."""
+    align_stack()  # type: ignore[call-arg]
     for first in range(start, stop, QUADS_AT_ONCE):
         numbers = np.minimum(np.arange(first, first + QUADS_AT_ONCE), stop - 1)
         owners, quads = numbers // len(noise), numbers % len(noise)
-        counted = np.zeros(LANES, np.float32)
+        counted = np.zeros((QUADS_AT_ONCE, LANES), np.float32)
         for lane in range(min(LANES, QUAD * (stop - first))):
-            counted[lane] = STEPS_PER_UNIT * (QUAD * quads[lane // QUAD] + lane % QUAD < trials)
+            is_trial = QUAD * quads[lane // QUAD] + lane % QUAD < trials
+            counted[owners[lane // QUAD] - owners[0], lane] = STEPS_PER_UNIT * is_trial
         points = len(mode)
         _add_noise(segments, noise, owners, quads, residue[:points])
         for imf in range(len(stages)):
@@ -100,15 +102,12 @@ def _add_noise(
 
 @part
 def _add_lanes(residue: np.ndarray, counted: np.ndarray, owners: np.ndarray, sums: np.ndarray, stage: int) -> None:
-    for start in range(0, len(residue), CACHED_ROWS):
-        rows = residue[start : start + CACHED_ROWS]
-        for slot in range(QUADS_AT_ONCE):
-            total, lane = sums[owners[slot], stage, start:], QUAD * slot
-            a, b, c, d = counted[lane], counted[lane + 1], counted[lane + 2], counted[lane + 3]
-            for i in range(len(rows)):
-                prefetch(rows, i)
-                first_pair = a * rows[i, lane] + b * rows[i, lane + 1]
-                total[i] += np.int64(first_pair + (c * rows[i, lane + 2] + d * rows[i, lane + 3]))
+    """`counted` has a row of weights for each segment from the first owner on."""
+    for owner in range(owners[0], owners[-1] + 1):
+        total, weights = sums[owner, stage], load(counted, owner - owners[0])
+        for i in range(len(residue)):
+            prefetch(residue, i)
+            total[i] += whole_quad_sum(weights * load(residue, i))
 
 
 @kernel

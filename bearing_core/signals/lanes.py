@@ -12,7 +12,7 @@ import numpy as np
 from llvmlite import binding, ir
 from numba import config, types
 from numba.core import cgutils
-from numba.extending import lower_builtin, models, register_jitable, register_model, type_callable
+from numba.extending import intrinsic, lower_builtin, models, register_jitable, register_model, type_callable
 
 Lanes = Any
 Mask = Any
@@ -67,11 +67,29 @@ def lane_sum(value: Lanes) -> float:
     return value.sum()
 
 
+def whole_quad_sum(value: Lanes) -> int:
+    """Each four lanes summed as two pairs and cut to a whole number, and then the sum of those."""
+    pairs = value[::2] + value[1::2]
+    return (pairs[::2] + pairs[1::2]).astype(np.int64).sum()
+
+
 def aligned_rows(rows: int) -> np.ndarray:
     """An uninitialised (rows, LANES) array whose rows do not straddle cache lines."""
     spare = np.empty(rows * LANES + 16, np.float32)
     start = -spare.ctypes.data % 64 // 4
     return spare[start : start + rows * LANES].reshape(rows, LANES)
+
+
+@intrinsic
+def align_stack(typing: Any) -> Any:
+    """Keep the calling kernel's spilled registers from straddling cache lines, as they otherwise do by chance."""
+
+    def lower(context: Any, builder: Any, *_: Any) -> Any:
+        builder.function.attributes.add("nounwind")  # llvmlite writes out no alignment by itself
+        builder.function.attributes.alignstack = 64
+        return context.get_dummy_value()
+
+    return types.none(), lower
 
 
 class _VectorType(types.Type):
@@ -145,6 +163,17 @@ def _sum(builder: Any, value: Any) -> Any:
     return builder.call(reduce, [ir.FloatType()(0), value], fastmath=("reassoc",))
 
 
+def _whole_quad_sum(builder: Any, value: Any) -> Any:
+    for count in (LANES // 2, LANES // 4):
+        places = (ir.VectorType(cgutils.int32_t, count)(list(range(odd, 2 * count, 2))) for odd in (0, 1))
+        value = builder.fadd(*(builder.shuffle_vector(value, value, each) for each in places))
+    whole = builder.fptosi(value, ir.VectorType(ir.IntType(64), count))
+    kind = ir.FunctionType(whole.type.element, [whole.type])
+    return builder.call(
+        cgutils.get_or_insert_function(builder.module, kind, f"llvm.vector.reduce.add.v{count}i64"), [whole]
+    )
+
+
 def _magnitude(builder: Any, value: Any) -> Any:
     kind = ir.FunctionType(_FLOATS.llvm, [_FLOATS.llvm])
     return builder.call(cgutils.get_or_insert_function(builder.module, kind, f"llvm.fabs.v{LANES}f32"), [value])
@@ -174,6 +203,7 @@ _define(any_lane, types.boolean, [(_MASK,)], _any_bit)
 _define(where, _FLOATS, [(_MASK, _FLOATS, _FLOATS)], lambda builder, mask, a, b: builder.select(mask, a, b))
 _define(filled, _FLOATS, [(_FLOATS, types.Number)], lambda builder, like, value: value)
 _define(lane_sum, types.float32, [(_FLOATS,)], _sum)
+_define(whole_quad_sum, types.int64, [(_FLOATS,)], _whole_quad_sum)
 _define(prefetch, types.none, [(_ROWS, types.Integer)], _prefetch)
 for _array, _load, _store in ((_ROWS, load, store), (_RUN, load_run, store_run)):
     _define(_load, _FLOATS, [(_array, types.Integer)], lambda builder, at: builder.load(at, align=4))
