@@ -25,6 +25,7 @@ from bearing_core.lives.following import follow_life
 from bearing_core.lives.plans import plan_lives
 from bearing_core.monitoring.outlook import judge_together
 from bearing_core.operations.cycle import run_cycle
+from bearing_core.recordings import survey
 from bearing_core.recordings.dataset import DataFacts
 from bearing_core.recordings.discovery import Undescribed
 from bearing_core.recordings.waveforms import read_recording
@@ -103,14 +104,16 @@ def drafting(folder: Path, scale: int, *, case: Case) -> Call:
     (folder / "dataset.toml").unlink()
 
     def call() -> None:
+        survey._survey.cache_clear()  # it would hold only the smaller input
         with suppress(Undescribed):
             bearing_core.open_dataset(folder)
 
     return call
 
 
-def listing(folder: Path, scale: int) -> Call:
-    return partial(bearing_core.open_dataset, write_fleet(folder, bearings=5 * scale, snapshots=100, points=256))
+def listing(folder: Path, scale: int, *, bearings: int, snapshots: int) -> Call:
+    data = write_fleet(folder, bearings=bearings * scale, snapshots=snapshots, points=256)
+    return partial(bearing_core.open_dataset, data)
 
 
 def assessing(folder: Path, scale: int, *, speed_column: str | None) -> Call:
@@ -170,7 +173,10 @@ def cases() -> Iterator[tuple[str, Case]]:
     for name in WAVEFORM_WRITERS:
         yield f"read {name}, {points}", partial(reading, name=name)
 
-    folders: list[tuple[str, Case]] = [("NPY files, 5* bearings × 100", listing)]
+    folders: list[tuple[str, Case]] = [
+        (f"NPY files, {bearings:,}* bearings × {snapshots}", partial(listing, bearings=bearings, snapshots=snapshots))
+        for bearings, snapshots in ((5, 100), (1000, 2))
+    ]
     for layout, hours in (("csv", 4000), ("parquet", 4000), ("xlsx", 500), ("long", 2000), ("wide", 4000)):
         case = partial(opening, layout=layout, bearings=10, hours=hours, grows="hours")
         folders.append((f"{layout} table, 10 bearings × {hours:,}* rows", case))

@@ -197,11 +197,12 @@ class Description(Defaults):
     @model_validator(mode="after")
     def _is_one_kind(self) -> Self:
         entries: list[Defaults] = [self.with_defaults(entry) for entry in self.bearing]
+        has_trends = self.has_trends
         for keys in entries or [self]:
-            if self.has_trends and (keys.files or keys.conditions_table):
+            if has_trends and (keys.files or keys.conditions_table):
                 other = "files" if keys.files else "conditions_table"
                 raise ValueError(f"it has both `table` and `{other}`; describe trends and waveforms separately")
-            if self.has_trends and not keys.table:
+            if has_trends and not keys.table:
                 raise ValueError("some bearings have a `table` and some have none")
             for key in () if keys.table else TREND_KEYS if keys.conditions_table else TREND_KEYS + LAYOUT_KEYS:
                 if getattr(keys, key):
@@ -212,7 +213,7 @@ class Description(Defaults):
                 raise ValueError("a long table needs both quantity_column and value_column")
             if keys.conditions_table and keys.speed_column is None and not keys.load_columns:
                 raise ValueError("conditions_table needs speed_column or load_columns")
-        if not self.has_trends and not self.bearing:
+        if not has_trends and not self.bearing:
             raise ValueError("it needs a [[bearing]] with id and files, or a `table` of trends")
         return self
 
