@@ -104,7 +104,8 @@ def drafting(folder: Path, scale: int, *, case: Case) -> Call:
     (folder / "dataset.toml").unlink()
 
     def call() -> None:
-        survey._survey.cache_clear()  # it would hold only the smaller input
+        for cached in (survey._survey, survey.time_inside):  # or a repeated call would read no file
+            cached.cache_clear()
         with suppress(Undescribed):
             bearing_core.open_dataset(folder)
 
