@@ -16,9 +16,10 @@ WORKER_ENVIRONMENT = {
 def start_template() -> None:
     """Call once Prefect's variables are set, and before Dask is imported. Workers keep this moment's environment.
 
-    Only on Linux: macOS's own libraries do not survive a fork.
+    Only on Linux: macOS's own libraries do not survive a fork. Early builds of Python 3.11 let any local user
+    reach the template's socket (CVE-2022-42919).
     """
-    if sys.platform != "linux":
+    if sys.platform != "linux" or sys.version_info < (3, 11, 1):
         return
     # The safe path keeps a user's own `flows` or `tasks` from shadowing ours.
     os.environ.update(WORKER_ENVIRONMENT, PYTHONSAFEPATH="1")
