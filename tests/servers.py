@@ -8,6 +8,7 @@ import shutil
 import socket
 import ssl
 import threading
+import time
 from contextlib import contextmanager, suppress
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
@@ -120,8 +121,15 @@ def request(env, path, body=None, method="POST"):
 
 
 def ask(env, path, body=None, method="POST"):
-    """A query of Prefect's REST API."""
-    return json.loads(request(env, path, body, method).raise_for_status().text or "null")
+    """A query of Prefect's REST API.
+
+    A stock server, which has no login here, answers 503 while SQLite is locked, and is asked again. Ours must not.
+    """
+    for _ in range(1 if CLIENT_LOGIN in env else 20):
+        if (answer := request(env, path, body, method)).status_code != 503:
+            break
+        time.sleep(0.2)
+    return json.loads(answer.raise_for_status().text or "null")
 
 
 @contextmanager
