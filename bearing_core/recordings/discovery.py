@@ -39,15 +39,13 @@ def open_dataset(
     """
     location = filesystem.absolute(uri)
     try:
-        is_description = location.lower().endswith(".toml")
-        dataset = (
-            _open_description(location, tables) if is_description else _open_folder(location, draft_encoding, tables)
-        )
+        if location.lower().endswith(".toml"):
+            dataset = _open_description(location, tables, partly)
+        else:
+            dataset = _open_folder(location, draft_encoding, tables, partly)
     except (FileNotFoundError, IsADirectoryError, NotADirectoryError, PermissionError) as error:
         reason = "permission denied" if isinstance(error, PermissionError) else "no such file"
         raise InputError(f"cannot read {error.filename or location}: {reason}") from None
-    if dataset.unread and not partly:
-        raise InputError(dataset.unread[0])
     if dataset.missing and not is_archived:
         raise InputError(dataset.missing[0])
     return dataset
@@ -60,14 +58,14 @@ def description_of(location: str) -> DescriptionFile | None:
     return None
 
 
-def _open_description(uri: str, only: Collection[int] | None) -> Dataset:
+def _open_description(uri: str, only: Collection[int] | None, partly: bool) -> Dataset:
     description = read_description(uri)
     if description.keys.has_trends:
-        return open_trends(uri, description, only)
+        return open_trends(uri, description, only, partly)
     return open_described(uri, [description], list_data(description.folder))
 
 
-def _open_folder(folder: str, draft_encoding: str | None, only: Collection[int] | None) -> Dataset:
+def _open_folder(folder: str, draft_encoding: str | None, only: Collection[int] | None, partly: bool) -> Dataset:
     listed = list_data(folder)
     if not listed:
         raise InputError(f"{folder} does not exist, or holds no files")
@@ -93,7 +91,7 @@ def _open_folder(folder: str, draft_encoding: str | None, only: Collection[int] 
             draft_description(folder, recordings, draft_encoding),
         )
     if tables:
-        return open_trends(folder, tables[0], only)
+        return open_trends(folder, tables[0], only, partly)
     if descriptions:
         return open_described(folder, descriptions, listed)
     raise InputError(f"{folder} holds no recordings ({', '.join(READERS)}) and no table")

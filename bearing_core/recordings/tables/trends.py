@@ -21,10 +21,10 @@ from bearing_core.recordings.tables.source import Source, open_source, source_ke
 ROLE_KEYS = ("columns", "level_columns", "velocity_columns", "limits", "speed_column", "load_columns")
 
 
-def open_trends(uri: str, description: DescriptionFile, only: Collection[int] | None = None) -> Dataset:
+def open_trends(uri: str, description: DescriptionFile, only: Collection[int] | None, partly: bool) -> Dataset:
     """Read the description's tables, or `only` some, by their order.
 
-    Rows that cannot be used become rejections, and a table that cannot be used is left out, with the reason.
+    Rows that cannot be used become rejections. With `partly`, a table that cannot is left out, with the reason.
     """
     top = description.keys
     bearings, trends, notes, missing, unread = [], {}, list[str](), [], []
@@ -41,6 +41,8 @@ def open_trends(uri: str, description: DescriptionFile, only: Collection[int] | 
             found = list(_read_members(source, members, notes))
         except InputError as error:
             unread.append(f"{table}: {error}")
+            if not partly:
+                raise InputError(unread[0]) from None
             continue
         for bearing, trend in found:
             bearings.append(bearing)
