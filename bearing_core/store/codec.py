@@ -21,6 +21,7 @@ import xxhash
 from pydantic import BaseModel, ConfigDict, TypeAdapter
 
 from bearing_core.domain.errors import Damaged
+from bearing_core.domain.parsing import PARSER_LOCK
 
 Value = TypeVar("Value")
 
@@ -73,8 +74,9 @@ def encode(value: object) -> bytes:
 def decode(kind: type[Value], content: bytes) -> Value:
     """The inverse of `encode`."""
     try:
-        with np.load(io.BytesIO(content)) as arrays:
-            return from_parts(kind, arrays["document"].tobytes(), arrays)
+        with PARSER_LOCK, np.load(io.BytesIO(content)) as file:
+            arrays = dict(file)
+        return from_parts(kind, arrays["document"].tobytes(), arrays)
     except (zipfile.BadZipFile, zlib.error, ValueError, KeyError, EOFError, OSError, RuntimeError) as error:
         raise Damaged(f"a stored {kind.__name__} is damaged ({type(error).__name__})") from error
 

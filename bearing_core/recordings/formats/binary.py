@@ -12,6 +12,7 @@ import numpy as np
 import pyarrow as pa
 
 from bearing_core.domain.errors import BadSnapshot
+from bearing_core.domain.parsing import PARSER_LOCK
 from bearing_core.recordings.columns import Column, matrix_columns
 from bearing_core.recordings.formats.recording import Recording, from_blocks
 from bearing_core.recordings.limits import check_shape, check_unpacked
@@ -27,7 +28,8 @@ def read_npy(content: bytes, name: str) -> Recording:
     stream = io.BytesIO(content)
     npy = np.lib.format
     read_header = npy.read_array_header_1_0 if npy.read_magic(stream) == (1, 0) else npy.read_array_header_2_0
-    shape, is_fortran, dtype = read_header(stream)
+    with PARSER_LOCK:
+        shape, is_fortran, dtype = read_header(stream)
     if dtype.hasobject:
         raise BadSnapshot("it holds pickled objects; save a plain numeric array")
     check_shape(max(shape, default=0))
